@@ -97,7 +97,7 @@ fn kills(base: &Site, project: &Project) -> Result<Option<BTreeMap<Id, String>>>
     let bench = base.bench(&project.root, &files)?;
     let mut suite = project.language.adapter.open(&bench)?;
     let (instrumented, mut baseline) = loop {
-        match project::observe(base, &mut *suite, project, None, Some(&chosen))? {
+        match project::observe(base, &mut *suite, project, None, &chosen)? {
             Ok((instrumented, baseline)) => {
                 break (instrumented, Baseline { partial: true, ..baseline });
             }
@@ -119,10 +119,10 @@ fn kills(base: &Site, project: &Project) -> Result<Option<BTreeMap<Id, String>>>
         &reach,
         Order::new(&reach, &project.mutants, &past, |_| false),
         &ledger,
-    )?;
+    );
     let infected =
         (0..project.mutants.len() as u32).filter(|number| reach.infected(*number).next().is_some());
-    trials.screen(&infected.take(MOST_RUN).collect::<Vec<_>>())?;
+    trials.screen(&infected.take(MOST_RUN).collect::<Vec<_>>(), Default::default())?;
     let settled = ledger.all().clone().into_iter().zip(&project.mutants);
     let kills = settled
         .filter_map(|(settled, mutant)| Some((mutant.id.clone(), settled?.killed_by?)))

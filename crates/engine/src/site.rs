@@ -69,6 +69,7 @@ impl<'a> Site<'a> {
                 .chain([ours])
                 .map(Into::into)
                 .collect(),
+            sealed_to: None,
         };
         Ok((
             Workers::new(settings.jobs, confinement, &settings.tests, worktree.scratch())?,

@@ -49,6 +49,23 @@ impl Mutant {
         self.start..self.end
     }
 
+    /// The code that it replaces, without the braces around a body.
+    pub fn core(&self) -> Range<usize> {
+        let core = self.unbraced(&self.original);
+        let before = core.as_ptr().addr() - self.original.as_ptr().addr();
+        self.start + before..self.end - (self.original.len() - before - core.len())
+    }
+
+    /// What takes the place of that code.
+    pub fn stand_in(&self) -> &str {
+        self.unbraced(&self.replacement)
+    }
+
+    fn unbraced<'a>(&self, code: &'a str) -> &'a str {
+        let inside = code.strip_prefix('{').and_then(|code| code.strip_suffix('}'));
+        inside.filter(|_| self.operator == Self::BODY).map_or(code, str::trim)
+    }
+
     pub fn apply(&self, source: &[u8]) -> Vec<u8> {
         [&source[..self.start], self.replacement.as_bytes(), &source[self.end..]].concat()
     }

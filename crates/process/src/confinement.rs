@@ -47,6 +47,9 @@ const CARGO_LOCKS: [&str; 2] = [".package-cache", ".package-cache-mutate"];
 pub struct Confinement {
     pub protected: Vec<PathBuf>,
     pub writable: Vec<PathBuf>,
+    /// If set, jobs can write only in these folders and can open no socket, so that they cannot
+    /// collide with others. A warden that cannot see to that has a weakness.
+    pub sealed_to: Option<Vec<PathBuf>>,
 }
 
 /// A real path at which access changes, for all that lies beneath it.

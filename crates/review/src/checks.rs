@@ -39,7 +39,8 @@ pub fn run(
     let mut failure = |snapshot: &Snapshot, command: &str| {
         worktree.sync(snapshot, &[])?;
         let writable = vec![worktree.root().into(), worktree.scratch().into()];
-        let confinement = Confinement { protected: agent::checkout(repository), writable };
+        let confinement =
+            Confinement { protected: agent::checkout(repository), writable, sealed_to: None };
         let job = Job::new("sh", worktree.root()).args(["-c", command]).deadline(deadline);
         let streams = Streams::log(worktree.scratch().join("log"));
         let ended = Warden::start(&confinement, None, 0)?.run(&job, &streams)?;

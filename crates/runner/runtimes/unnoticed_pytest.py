@@ -11,12 +11,13 @@ import contextlib
 import gc
 import importlib
 import os
+import select
 import socket
 import sys
 from collections.abc import Generator
 from errno import EFBIG, ENOSPC
 from json import dumps, loads
-from os import _exit, write
+from os import _exit, getpid, write
 from pathlib import Path
 from resource import RUSAGE_CHILDREN, RUSAGE_SELF, getrusage
 from typing import Any, NamedTuple, NoReturn
@@ -40,9 +41,19 @@ class Channel:
             connection.connect(ADDRESS)
             descriptor = connection.detach()
         self.descriptor = descriptor
+        self.unsent: list[str] = []
+
+    def queue(self, reply: str, **fields: object) -> None:
+        """Spares the engine a waking where the next reply follows at once."""
+        self.unsent.append(dumps({"reply": reply, **fields}) + "\n")
 
     def send(self, reply: str, **fields: object) -> None:
-        data = (dumps({"reply": reply, **fields}) + "\n").encode()
+        self.queue(reply, **fields)
+        self.flush()
+
+    def flush(self) -> None:
+        lines, self.unsent = self.unsent, []
+        data = "".join(lines).encode()
         while data:
             data = data[write(self.descriptor, data) :]
 
@@ -137,7 +148,9 @@ class Driver:
         handed = os.environ.pop("UNNOTICED_CHANNEL", None)
         self.channel = Channel(int(handed) if handed else None)
         self.request: Request = loads(Path(f"{ADDRESS}.request").read_text()) if handed else {}
-        self.seal = Seal()
+        self.seal = Seal(self.on_unsealed)
+        # The process whose breaks of the seal are news: not a server, nor a child of a test.
+        self.trial = getpid() if handed else 0
         self.failure: str | None = None
         self.setup_seconds = 0.0
         self.fixture_lines = ""
@@ -145,6 +158,19 @@ class Driver:
         self.wanted_files: set[Path] | None = None
         if handed:
             self.begin(self.request["import"])
+        else:
+            # Plugins may import the project, which the first slot must be the first to do.
+            select.select([self.channel.descriptor], [], [])
+
+    def on_unsealed(self) -> None:
+        if self.trial == getpid() and not self.request["record"]:
+            self.channel.send("unsealed")
+            if self.request["sealed"]:
+                _exit(1)
+
+    def start_trial(self) -> None:
+        self.trial = getpid()
+        self.seal.renew()
 
     def begin(self, limits: list[int] | None) -> None:
         steps, milliseconds = limits or (0, 0)
@@ -165,7 +191,7 @@ class Driver:
             self.request = serve(self.channel, collected=False)
             if self.request.get("collect"):
                 self.channel = Channel()
-            self.seal.renew()
+            self.start_trial()
             self.begin(self.request.get("import"))
         if self.request.get("files") is not None:
             self.wanted_files = {Path(file) for file in self.request["files"]}
@@ -187,8 +213,7 @@ class Driver:
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
-            output, sealed = report.longreprtext, not self.seal.broken
-            self.channel.send("broken", name=report.nodeid, output=output, sealed=sealed)
+            self.channel.send("broken", name=report.nodeid, output=report.longreprtext)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
@@ -202,7 +227,7 @@ class Driver:
         if forked_late:
             self.channel.send("collected", forks=can_fork(), libraries=libraries())
             self.request = serve(self.channel, collected=True)
-            self.seal.renew()
+            self.start_trial()
         self.run(session, choose(session.items, by_id, self.request))
         if forked_late or self.failure or not self.request["together"]:
             _exit(0)
@@ -220,7 +245,7 @@ class Driver:
             self.fixture_lines = ""
             ends_here = failure is not None and not self.request["keep_going"]
             worth_proving = ends_here and spent.processor < QUICK_SECONDS and not spent.waits
-            self.channel.send(
+            self.channel.queue(
                 "ran",
                 failure=failure,
                 trace=lines,
@@ -232,6 +257,8 @@ class Driver:
             )
             if self.request["record"]:
                 self.seal.renew()
+            if ends_here or following is None:
+                self.channel.flush()
             if ends_here:
                 if self.seal.broken:
                     session._setupstate.teardown_exact(None)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import unnoticed_site
@@ -62,22 +63,32 @@ WRITES = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 
 
 class Seal:
-    def __init__(self) -> None:
+    def __init__(self, on_break: Callable[[], None]) -> None:
+        """`on_break` is called before the deed."""
+        self.on_break = on_break
         self.touched = False
         self.private = (os.environ["TMPDIR"], unnoticed_site.RUN, os.devnull, ":memory:")
         unnoticed_site.listeners.update(dict.fromkeys(REACHES_OUT, self.on_reach))
         unnoticed_site.listeners.update(dict.fromkeys(CHANGES_A_PATH, self.on_change))
-        unnoticed_site.listeners["open"] = self.on_open
+        unnoticed_site.listeners.update({"open": self.on_open, "import": self.on_import})
 
     @property
     def broken(self) -> bool:
-        return self.touched or any(name in sys.modules for name in NATIVE_CLIENTS)
+        return self.touched or not sys.modules.keys().isdisjoint(NATIVE_CLIENTS)
 
     def renew(self) -> None:
         self.touched = False
+        if self.broken:
+            self.on_break()
 
-    def on_reach(self, _event: str, _arguments: tuple[Any, ...]) -> None:
-        self.touched = True
+    def on_reach(self, *_: object) -> None:
+        if not self.touched:
+            self.touched = True
+            self.on_break()
+
+    def on_import(self, _event: str, arguments: tuple[Any, ...]) -> None:
+        if arguments[0] in NATIVE_CLIENTS:
+            self.on_reach()
 
     def on_open(self, _event: str, arguments: tuple[Any, ...]) -> None:
         if arguments[2] & WRITES:
@@ -92,5 +103,5 @@ class Seal:
 
     def touch(self, path: Any) -> None:
         name = str(path)
-        if not isinstance(path, int) and not name.startswith(self.private):
-            self.touched |= "__pycache__" not in name
+        if not (isinstance(path, int) or name.startswith(self.private) or "__pycache__" in name):
+            self.on_reach()

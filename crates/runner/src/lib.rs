@@ -20,7 +20,7 @@ pub use layout::{Layout, Role};
 pub use placement::{Fate, Instrumented, Subject};
 pub use pytest::Pytest;
 pub use settings::{PythonSettings, RustSettings, TestSettings};
-pub use suite::{Adapter, Baseline, Bench, FileEdit, Plain, PlainRun, Red, Suite, Test};
+pub use suite::{Adapter, Baseline, Bench, FileEdit, Plain, PlainRun, Red, Scout, Suite, Test};
 pub use trace::Trace;
 pub use trial::{Allowance, Status, TOO_MANY_STEPS, TestRun, Trial, TrialResult};
 pub use workers::{FULL_DISK, Workers};

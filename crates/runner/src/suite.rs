@@ -1,3 +1,4 @@
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -102,7 +103,12 @@ pub trait Suite: Send + Sync {
 
     /// Runs the tests with no mutant on, and records what each reaches. With `only`, runs at least
     /// those and as few others as it can, and later trials are confined to the same.
-    fn baseline(&mut self, only: Option<&[Chosen]>) -> Result<Result<Baseline, Red>>;
+    /// If that leaves slots free, `scout` may get them meanwhile.
+    fn baseline(
+        &mut self,
+        only: Option<&[Chosen]>,
+        scout: Option<&dyn Scout>,
+    ) -> Result<Result<Baseline, Red>>;
 
     fn trial(&self, slot: usize, trial: &Trial) -> Result<TrialResult>;
 
@@ -117,6 +123,13 @@ pub trait Suite: Send + Sync {
 
     /// Files and folders outside the worktree that results depend on.
     fn outside_inputs(&self) -> Vec<Utf8PathBuf>;
+}
+
+/// Work on mutants that can begin while the baseline still runs in the first slot.
+pub trait Scout: Sync {
+    /// `news` has the sealed tests that have passed since the last call. Only sealed trials may
+    /// run, in the slots from 1 to before `width`, and none should start once `is_over`.
+    fn explore(&self, suite: &dyn Suite, news: &Baseline, width: usize, is_over: &AtomicBool);
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -16,6 +16,8 @@ pub struct Trial<'a> {
     pub keep_going: bool,
     /// The adapter may run its own control and repeat of a failure, where that is cheaper.
     pub prove: bool,
+    /// It is to fail sooner than touch a file, socket or process that another worker could.
+    pub sealed: bool,
 }
 
 /// How far a test may go before it has run away.
@@ -28,6 +30,13 @@ pub struct Allowance {
     pub stuck: Duration,
     /// Or in any case after this long.
     pub clock: Duration,
+}
+
+impl Allowance {
+    /// Why a test was stopped that had run for this long.
+    pub(crate) fn overrun(&self, elapsed: Duration) -> Status {
+        if elapsed < self.clock { STUCK } else { Status::Late }
+    }
 }
 
 impl std::ops::Add for Allowance {
@@ -80,5 +89,6 @@ pub enum Status {
 }
 
 pub const TOO_MANY_STEPS: Status = Status::RanAway("ran far more steps than without the edit");
+pub const STUCK: Status = Status::RanAway("waits for something that never comes");
 pub const OUT_OF_MEMORY: Status = Status::RanAway("reached the cap on memory");
 pub const TOO_MUCH_OUTPUT: Status = Status::RanAway("reached the cap on output and file size");

@@ -109,17 +109,26 @@ impl Workers {
         Ok(warden.insert(Arc::new(started)).clone())
     }
 
+    /// A second warden for a slot, whose jobs can touch nothing that another slot's could, if this
+    /// system has a way to see to that. They can write to their temp folder and to `folder`.
+    pub fn sealed_warden(&self, slot: usize, folder: &Utf8Path) -> Result<Option<Arc<Warden>>> {
+        let sealed_to = Some(vec![self.temp.clone().into(), folder.into()]);
+        let confinement = Confinement { sealed_to, ..self.confinement.clone() };
+        let warden = Warden::start(&confinement, Some(self.caps), slot as u32)?;
+        Ok(warden.weakness().is_none().then(|| warden.into()))
+    }
+
     /// A job that sees what tests may see of our environment.
     pub fn job(&self, program: impl AsRef<Utf8Path>, cwd: &Utf8Path) -> Job {
         Job { env: self.environment.clone(), ..Job::new(program.as_ref(), cwd) }
     }
 
     /// Runs a test process to its end, in an empty temp folder.
-    pub fn test(&self, slot: usize, job: Job) -> Result<Finished> {
+    pub fn test(&self, slot: usize, warden: &Warden, job: Job) -> Result<Finished> {
         let log = self.file(&format!("{slot}.out"));
         let _ = fs::remove_file(&log);
         let job = job.env("TMPDIR", self.empty_temp(slot)?);
-        let ended = self.warden(slot)?.run(&job, &Streams::log(log.as_std_path()))?;
+        let ended = warden.run(&job, &Streams::log(log.as_std_path()))?;
         Ok(Finished { ended, log })
     }
 

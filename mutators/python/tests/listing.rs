@@ -295,6 +295,9 @@ fn a_check_that_no_test_can_vary_does_not_block() {
     };
     assert_eq!(tiers("condition", "if not PY312: go()"), [Tier::Advisory; 2]);
     assert_eq!(tiers("condition", "if PY312 and a: go()"), [Tier::Blocking; 2]);
+    let waits = tiers("condition", "if not task.done(): await task");
+    assert_eq!(waits, [Tier::Blocking, Tier::Advisory]);
+    assert_eq!(tiers("condition", "if not task.done(): task.set_result(1)"), [Tier::Blocking; 2]);
     let fallback =
         "try:\n    import fast\nexcept ImportError:\n    go()\nexcept OSError:\n    go()";
     assert_eq!(tiers("error-path", fallback), [Tier::Advisory, Tier::Blocking]);

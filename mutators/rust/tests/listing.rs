@@ -115,9 +115,9 @@ fn a_body_becomes_a_value_that_its_type_evidently_has() {
         ("cmp::Ordering", "cmp::Ordering::Equal"),
     ] {
         let source = format!("#[derive(Default)] struct S; impl S {{ fn f() -> {ty} {{ g() }} }}");
-        assert_eq!(edits("body", &source), [format!("g() -> {value}")]);
+        assert_eq!(edits("body", &source), [format!("{{ g() }} -> {{ {value} }}")]);
     }
-    assert_eq!(edits("body", "fn f() -> u8 { 0 }"), ["0 -> 1"]);
+    assert_eq!(edits("body", "fn f() -> u8 { 0 }"), ["{ 0 } -> { 1 }"]);
 }
 
 #[test]
@@ -222,6 +222,12 @@ fn what_is_probably_noise_does_not_block() {
     assert_eq!(tiers("range", classes), [Advisory, Blocking]);
     let idle = "fn f() { if n == 0 { return; } if n == 0 { return 7; } g() }";
     assert_eq!(tiers("condition", idle), [Advisory, Blocking, Blocking, Blocking]);
+    let ends = "fn f() { for x in a { if n == 0 { break; } } while g() { if n == 0 { break; } }
+        for x in a { if n == 3 { break; } } }";
+    assert_eq!(tiers("loop-control", ends), [Advisory, Blocking, Blocking]);
+    assert_eq!(tiers("condition", ends)[..2], [Advisory, Blocking]);
+    let carry = "fn f() { if n >= 60 { m += n / 60; n %= 60; } if n >= 60 { m += 1; n %= 60; } }";
+    assert_eq!(tiers("condition", carry), [Blocking, Advisory, Blocking, Blocking]);
     let drops = "impl Drop for A { fn drop(&mut self) { dealloc(p, l) } }
         impl Drop for B { fn drop(&mut self) { self.flush() } }";
     assert_eq!(tiers("body", drops), [Advisory, Blocking]);

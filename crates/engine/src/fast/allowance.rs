@@ -23,11 +23,12 @@ impl Usual {
         let time = |times: f64, plus: f64| {
             Duration::from_secs_f64(self.seconds * times + self.warm_up * 2.0 + plus)
         };
+        let (stuck, clock) = if patience == Patience::First { (0.05, 1.0) } else { (0.2, 6.0) };
         Allowance {
             steps: self.steps.saturating_mul(10) + 10_000,
             processor: time(3.0, 0.15),
-            stuck: time(3.0, 0.2),
-            clock: if patience == Patience::First { time(5.0, 1.0) } else { time(5.0, 6.0) },
+            stuck: time(3.0, stuck),
+            clock: time(5.0, clock),
         }
     }
 }

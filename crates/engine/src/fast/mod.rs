@@ -11,6 +11,7 @@ mod confirm;
 mod examine;
 mod order;
 mod reach;
+mod scout;
 mod search;
 mod verify;
 
@@ -20,12 +21,13 @@ use std::sync::{Mutex, MutexGuard};
 
 use anyhow::Result;
 use unnoticed_model::{Mutant, Outcome};
-use unnoticed_runner::{Bench, Suite, Trial, TrialResult};
+use unnoticed_runner::{Bench, Suite, TestRun, Trial, TrialResult};
 
 use self::allowance::{Patience, Usual};
 pub use self::examine::Exam;
 pub use self::order::{Likeness, Order};
 pub use self::reach::Reach;
+pub use self::scout::{Scouted, Scouts};
 use crate::ledger::{Ledger, Settled};
 
 /// What test tools leave in the working folder, and no test reads.
@@ -43,6 +45,8 @@ pub struct Trials<'a> {
     suite_seconds: f64,
     /// Set once tests are seen to write into the worktree, which all workers share.
     one_at_a_time: AtomicBool,
+    /// The baseline is still running, and no trial may disturb it.
+    is_scouting: bool,
     lessons: Mutex<Lessons>,
 }
 
@@ -57,6 +61,10 @@ struct Lessons {
     dependent: HashSet<usize>,
     /// These have both failed and passed on the same code.
     unsteady: HashSet<String>,
+    /// The selections that fail when they are sealed.
+    unsealable: HashSet<Selection>,
+    /// The tests that each mutant passed while the baseline ran.
+    passed_early: HashMap<u32, Vec<TestRun>>,
 }
 
 /// Some tests, and how they are run.
@@ -65,6 +73,7 @@ struct Selection {
     tests: Vec<usize>,
     together: bool,
     from_import: bool,
+    sealed: bool,
 }
 
 /// A worker, and whether it is the only one at work.
@@ -77,7 +86,6 @@ struct Seat {
 const ALONE: Seat = Seat { slot: 0, alone: true };
 
 impl<'a> Trials<'a> {
-    /// The baseline must be the last thing that ran in the worktree.
     pub fn new(
         suite: &'a dyn Suite,
         bench: &'a Bench,
@@ -85,12 +93,12 @@ impl<'a> Trials<'a> {
         reach: &'a Reach,
         order: Order<'a>,
         ledger: &'a Ledger,
-    ) -> Result<Self> {
+    ) -> Self {
         let places =
             reach.baseline.tests.iter().enumerate().map(|(at, test)| (&*test.name, at)).collect();
         let suite_seconds = reach.baseline.tests.iter().map(|test| test.seconds).sum();
         let (one_at_a_time, lessons) = (reach.baseline.one_at_a_time.into(), Mutex::default());
-        let trials = Self {
+        Self {
             suite,
             bench,
             mutants,
@@ -100,14 +108,19 @@ impl<'a> Trials<'a> {
             places,
             suite_seconds,
             one_at_a_time,
+            is_scouting: false,
             lessons,
-        };
-        trials.mend()?;
-        Ok(trials)
+        }
     }
 
     /// Settles what needs no trial and what its own tests kill. Gives those that passed them.
-    pub fn screen(&self, open: &[u32]) -> Result<Vec<confirm::Passed>> {
+    /// The baseline must be the last thing that ran in the worktree.
+    pub fn screen(&self, open: &[u32], scouted: Scouted) -> Result<Vec<confirm::Passed>> {
+        // A test that writes into the worktree may have misled those that ran beside it.
+        if !self.mend()? {
+            self.adopt(scouted);
+        }
+        let open = self.ledger.open(open);
         let (live, inert): (Vec<_>, Vec<_>) =
             open.iter().partition(|it| self.reach.can_be_noticed(**it));
         for number in inert {
@@ -213,12 +226,14 @@ impl<'a> Trials<'a> {
             import: import.allowance(patience),
             keep_going: false,
             prove: false,
+            sealed: selection.sealed,
         }
     }
 
     /// These tests, each as a run of that test alone would have it.
     fn apart(&self, mutant: u32, tests: Vec<usize>) -> Selection {
-        Selection { tests, together: false, from_import: self.reach.infects_import(mutant) }
+        let from_import = self.reach.infects_import(mutant);
+        Selection { tests, together: false, from_import, sealed: self.is_scouting }
     }
 
     /// Every test that shares a process with one that these mutants infect, in the suite's order.
@@ -231,7 +246,12 @@ impl<'a> Trials<'a> {
         let shares = |at: &usize| {
             tests[*at].group.as_ref().is_some_and(|it| from_import || groups.contains(it))
         };
-        Selection { tests: (0..tests.len()).filter(shares).collect(), together: true, from_import }
+        Selection {
+            tests: (0..tests.len()).filter(shares).collect(),
+            together: true,
+            from_import,
+            sealed: false,
+        }
     }
 
     fn lessons(&self) -> MutexGuard<'_, Lessons> {

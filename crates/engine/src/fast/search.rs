@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use anyhow::Result;
 use unnoticed_runner::{Fate, TestRun, Trial};
 
@@ -46,8 +48,11 @@ impl Trials<'_> {
     }
 
     fn pursue(&self, seat: Seat, mutant: u32) -> Result<Step> {
-        let (tries, solo) = self.tries(mutant);
-        let mut runs = Vec::new();
+        let (mut tries, solo) = self.tries(mutant);
+        let mut runs = self.lessons().passed_early.remove(&mutant).unwrap_or_default();
+        let passed: HashSet<_> =
+            runs.iter().filter_map(|run| self.places.get(&*run.name)).collect();
+        tries.iter_mut().for_each(|tests| tests.retain(|at| !passed.contains(at)));
         for tests in tries.into_iter().filter(|tests| !tests.is_empty()) {
             match self.try_tests(seat, mutant, tests)? {
                 Tried::Killed => return Ok(Step::Killed),
@@ -75,7 +80,8 @@ impl Trials<'_> {
             return Ok(Tried::Killed);
         }
         let suspicion = self.suspect(mutant, &selection, failure);
-        let upheld = !seat.alone && matches!(self.verify(seat, &suspicion)?, Proof::Upheld);
+        let can_verify = !seat.alone && (result.sealed || !selection.sealed);
+        let upheld = can_verify && matches!(self.verify(seat, &suspicion)?, Proof::Upheld);
         Ok(if upheld { Tried::Killed } else { Tried::Suspect(suspicion.into()) })
     }
 
@@ -116,7 +122,7 @@ impl Trials<'_> {
 
     /// The tests to try first and second, and whether some that can notice the mutant by
     /// themselves are in neither.
-    fn tries(&self, mutant: u32) -> ([Vec<usize>; 2], bool) {
+    pub(super) fn tries(&self, mutant: u32) -> ([Vec<usize>; 2], bool) {
         let all = &self.reach.baseline.tests;
         let at_import = self.reach.infects_import(mutant);
         let mut tests: Vec<_> = self.reach.infected(mutant).collect();

@@ -32,32 +32,38 @@ pub enum Proof {
 
 impl<'a> Trials<'a> {
     pub(super) fn verify(&self, seat: Seat, suspicion: &Suspicion) -> Result<Proof> {
-        let Suspicion { mutant, selection, .. } = suspicion;
-        let mut failure = suspicion.failure.clone();
-        let sealed = selection.tests.iter().all(|at| self.reach.baseline.tests[*at].sealed);
+        let (mutant, mut failure) = (suspicion.mutant, suspicion.failure.clone());
         let by_count = failure.status == TOO_MANY_STEPS;
-        if !seat.alone && (!sealed && !by_count || failure.status == Status::Late) {
+        // Beside other workers, a failure only counts if it cannot be a collision.
+        let sealed = suspicion.selection.sealed || !seat.alone && !by_count;
+        let selection = &Selection { sealed, ..suspicion.selection.clone() };
+        let is_hopeless = self.lessons().unsealable.contains(selection);
+        if !seat.alone && (is_hopeless || failure.status == Status::Late) {
             return Ok(Proof::Crowded);
         }
         let unsteady = self.lessons().unsteady.contains(&failure.name);
         for _ in 0..if unsteady { REPEATS_IF_UNSTEADY } else { 1 } {
             if let Some(name) = self.control(seat, selection, unsteady)? {
+                self.lessons().unsealable.extend(sealed.then(|| selection.clone()));
                 return Ok(if seat.alone { Proof::NoControl(name) } else { Proof::Crowded });
             }
             if by_count && !unsteady && self.is_as_quick_alone(&failure) {
                 break;
             }
-            let again = self.run(seat, &[*mutant], selection, Patience::Final)?;
+            let again = self.run(seat, &[mutant], selection, Patience::Final)?;
             let Some(again_failure) = again.failure() else {
-                self.lessons().unsteady.insert(failure.name);
+                let tests = &self.reach.baseline.tests;
+                if seat.alone || selection.tests.iter().all(|at| tests[*at].sealed) {
+                    self.lessons().unsteady.insert(failure.name);
+                }
                 return Ok(Proof::Refuted);
             };
-            if !seat.alone && !again.sealed {
+            if !seat.alone && (!again.sealed || again_failure.status == Status::Late) {
                 return Ok(Proof::Crowded);
             }
             failure = again_failure.clone();
         }
-        self.uphold(*mutant, &failure);
+        self.uphold(mutant, &failure);
         Ok(Proof::Upheld)
     }
 
@@ -105,6 +111,9 @@ impl<'a> Trials<'a> {
         let mut lessons = self.lessons();
         if let Some(failure) = result.failure() {
             return Ok(Some(failure.name.clone()));
+        }
+        if selection.sealed && !result.sealed {
+            return Ok(Some("a test that cannot be sealed".to_owned()));
         }
         for run in &result.runs {
             if let Some(at) = self.places.get(&*run.name) {

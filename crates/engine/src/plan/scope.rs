@@ -90,8 +90,9 @@ impl Scope {
     }
 
     pub fn holds(&self, mutant: &Mutant, lines: &Lines) -> bool {
-        let last = lines.line(mutant.end.saturating_sub(1).max(mutant.start));
-        self.lines.range(lines.line(mutant.start)..=last).next().is_some()
+        let Range { start, end } = mutant.core();
+        let last = lines.line(end.saturating_sub(1).max(start));
+        self.lines.range(lines.line(start)..=last).next().is_some()
             || mutant.operator == Mutant::BODY
                 && mutant.function.as_ref().is_some_and(|it| self.deletes_from(it))
     }

@@ -8,11 +8,19 @@ use unnoticed_runner::{
 };
 
 use super::Run;
-use crate::fast::{Order, Reach, Trials};
+use crate::fast::{Order, Reach, Scouted, Scouts, Trials};
 use crate::ledger::Settled;
 use crate::plan::{self, Project};
 use crate::site::Site;
 use crate::{Examine, real};
+
+/// What is left to do once the baseline is known.
+pub struct Work<'a> {
+    pub open: &'a [u32],
+    /// The tests that are to be judged.
+    pub exams: &'a [String],
+    pub scouted: Scouted,
+}
 
 impl Run<'_> {
     /// The fast path. If the instrumented suite does not pass, gives how the plain one does.
@@ -23,9 +31,9 @@ impl Run<'_> {
     ) -> Result<Option<(Plain, Duration)>> {
         (self.record.observed, self.record.notices) = (None, Vec::new());
         let mut plain = None;
-        let (instrumented, baseline) = loop {
-            let red = match observe(self.site, suite, self.project, None, None)? {
-                Ok((_, baseline)) if baseline.tests.is_empty() => {
+        let (instrumented, baseline, scouted) = loop {
+            let red = match self.observe_all(suite, bench)? {
+                Ok((_, baseline, _)) if baseline.tests.is_empty() => {
                     return Ok(Some((Plain::NoTests, Duration::ZERO)));
                 }
                 Ok(observed) => break observed,
@@ -51,10 +59,33 @@ impl Run<'_> {
             }
         };
         self.record.notices.extend(baseline.notices.iter().cloned());
-        let due = self.exams_due(&baseline);
-        let ended = self.run_trials(suite, bench, &instrumented, &baseline, &self.open(), &due);
+        let work = Work { open: &self.open(), exams: &self.exams_due(&baseline), scouted };
+        let ended = self.run_trials(suite, bench, &instrumented, &baseline, work);
         self.record.observed = Some((instrumented, baseline));
         ended.map(|()| None)
+    }
+
+    fn observe_all(
+        &self,
+        suite: &mut dyn Suite,
+        bench: &Bench,
+    ) -> Result<Result<(Instrumented, Baseline, Scouted), Red>> {
+        let instrumented = match instrument(self.site, suite, self.project, None)? {
+            Ok(instrumented) => instrumented,
+            Err(red) => return Ok(Err(red)),
+        };
+        self.site.enter(Phase::Baseline);
+        let scouts = Scouts {
+            bench,
+            mutants: &self.project.mutants,
+            open: &self.open(),
+            instrumented: &instrumented,
+            past: &self.killers,
+            found: Default::default(),
+        };
+        let baseline = suite.baseline(None, Some(&scouts))?;
+        let scouted = scouts.found.into_inner().expect("no holder panics");
+        Ok(baseline.map(|baseline| (instrumented, baseline, scouted)))
     }
 
     /// Leaves open what needs a real edit.
@@ -64,8 +95,7 @@ impl Run<'_> {
         bench: &Bench,
         instrumented: &Instrumented,
         baseline: &Baseline,
-        open: &[u32],
-        due: &[String],
+        Work { open, exams: due, scouted }: Work,
     ) -> Result<()> {
         let Self { site, project, ledger, .. } = *self;
         site.progress.enter(Phase::Mutants);
@@ -90,12 +120,12 @@ impl Run<'_> {
         let changed: Choice = project.changed_tests.iter().map(|test| test.chosen()).collect();
         let order =
             Order::new(&reach, &project.mutants, &self.killers, |test| changed.covers(test));
-        let trials = Trials::new(suite, bench, &project.mutants, &reach, order, ledger)?;
+        let trials = Trials::new(suite, bench, &project.mutants, &reach, order, ledger);
         // Where some test runs a file past its switches, only a kill counts.
         let is_bypassed =
             |number: &u32| baseline.bypassed.contains(&project.mutants[*number as usize].file);
         switched.retain(|number| !is_bypassed(number) || reach.can_be_noticed(*number));
-        let mut passed = trials.screen(&switched)?;
+        let mut passed = trials.screen(&switched, scouted)?;
         passed.retain(|passed| !is_bypassed(&passed.mutant));
         site.progress.enter(Phase::Confirm);
         trials.confirm(passed)?;
@@ -112,26 +142,33 @@ impl Run<'_> {
     }
 }
 
-/// Instruments the project and runs its tests with no mutant on.
+/// Instruments the project and runs some of its tests with no mutant on.
 pub fn observe(
     site: &Site,
     suite: &mut dyn Suite,
     project: &Project,
     earlier: Option<&Instrumented>,
-    only: Option<&[Chosen]>,
+    only: &[Chosen],
 ) -> Result<Result<(Instrumented, Baseline), Red>> {
+    let instrumented = match instrument(site, suite, project, earlier)? {
+        Ok(instrumented) => instrumented,
+        Err(red) => return Ok(Err(red)),
+    };
+    site.enter(Phase::Baseline);
+    Ok(suite.baseline(Some(only), None)?.map(|baseline| (instrumented, baseline)))
+}
+
+fn instrument(
+    site: &Site,
+    suite: &mut dyn Suite,
+    project: &Project,
+    earlier: Option<&Instrumented>,
+) -> Result<Result<Instrumented, Red>> {
     site.enter(Phase::Build);
     let subject = Subject {
         mutator: project.language.mutator,
         mutants: &project.mutants,
         sources: &project.sources,
     };
-    let instrumented = match plan::with_parsers(site.engine.settings.jobs, || {
-        suite.instrument(&subject, earlier)
-    })?? {
-        Ok(instrumented) => instrumented,
-        Err(red) => return Ok(Err(red)),
-    };
-    site.enter(Phase::Baseline);
-    Ok(suite.baseline(only)?.map(|baseline| (instrumented, baseline)))
+    plan::with_parsers(site.engine.settings.jobs, || suite.instrument(&subject, earlier))?
 }

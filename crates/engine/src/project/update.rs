@@ -3,6 +3,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 use unnoticed_runner::{Baseline, Bench, Choice, Chosen, Suite};
 
+use super::instrumented::Work;
 use super::{Run, observe};
 use crate::history::{EditedTests, Record};
 use crate::ledger::Settled;
@@ -25,7 +26,7 @@ impl Run<'_> {
             return Ok(false);
         }
         let observed =
-            observe(self.site, suite, self.project, Some(&instrumented), Some(&edited.to_run))?;
+            observe(self.site, suite, self.project, Some(&instrumented), &edited.to_run)?;
         let Ok((again, fresh)) = observed else { return Ok(false) };
         let has_run = |chosen: &Chosen| fresh.tests.iter().any(|test| chosen.matches(test));
         if again != instrumented || !edited.to_run.iter().all(has_run) {
@@ -54,7 +55,8 @@ impl Run<'_> {
             }
         }
         let open = self.ledger.open(&all);
-        let ended = self.run_trials(suite, bench, &instrumented, &fresh, &open, &due);
+        let work = Work { open: &open, exams: &due, scouted: Default::default() };
+        let ended = self.run_trials(suite, bench, &instrumented, &fresh, work);
         // A mutant that has lost its killer may yet be killed by a test that did not run.
         let has_lost_its_killer = |number: &u32| {
             let survives = |now: Settled| now.outcome.unnoticed();

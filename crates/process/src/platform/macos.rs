@@ -29,6 +29,11 @@ pub fn is_stuck(_pid: u32) -> bool {
     false
 }
 
+/// A process that is in a sandbox cannot enter another.
+pub fn seal(_writable: &[PathBuf]) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
 unsafe extern "C" {
     fn sandbox_init(profile: *const c_char, flags: u64, error: *mut *mut c_char) -> c_int;
 }

@@ -39,7 +39,9 @@ fn keep(setup: &[u8]) -> anyhow::Result<()> {
             if (mechanism.confine)(&setup.boundaries).is_err() {
                 process::exit(REFUSED);
             }
-            return Ok(server::serve(&setup, mechanism.weakness)?);
+            let refused = setup.sealed_to.as_deref().and_then(|it| platform::seal(it).err());
+            let weakness = refused.map(|_| "This system cannot seal tests.").or(mechanism.weakness);
+            return Ok(server::serve(&setup, weakness)?);
         };
         let status = exit_status(server);
         sweep::everything();

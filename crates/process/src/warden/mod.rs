@@ -50,9 +50,9 @@ impl Warden {
         if caps.is_some() && u64::from(slot) >= SLOTS {
             return Err(UsageError(format!("too many workers: use {SLOTS} or fewer")).into());
         }
-        let setup =
-            serde_json::to_string(&Setup { boundaries: confinement.boundaries(), caps, slot })
-                .context("cannot confine tests")?;
+        let (boundaries, sealed_to) = (confinement.boundaries(), confinement.sealed_to.clone());
+        let setup = serde_json::to_string(&Setup { boundaries, sealed_to, caps, slot })
+            .context("cannot confine tests")?;
         let (link, outcomes) = Link::open(&setup)?;
         Ok(Warden { setup, link: Mutex::new(link), outcomes: Mutex::new(outcomes) })
     }

@@ -4,6 +4,7 @@
 //! stdout, so that one thread can wait for a job while another asks for something else.
 
 use std::io::{self, BufRead, Write};
+use std::path::PathBuf;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -19,6 +20,7 @@ pub const FLAG: &str = "--serve-as-warden";
 #[derive(Serialize, Deserialize)]
 pub struct Setup {
     pub boundaries: Vec<Boundary>,
+    pub sealed_to: Option<Vec<PathBuf>>,
     pub caps: Option<Caps>,
     pub slot: u32,
 }

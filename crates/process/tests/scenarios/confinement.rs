@@ -17,7 +17,8 @@ crate::scenarios![
 
 pub fn confined(protected: &[&str], writable: &[&str]) -> Warden {
     let paths = |paths: &[&str]| paths.iter().map(PathBuf::from).collect();
-    let confinement = Confinement { protected: paths(protected), writable: paths(writable) };
+    let confinement =
+        Confinement { protected: paths(protected), writable: paths(writable), sealed_to: None };
     fs::write("log", "").unwrap();
     let warden = Warden::start(&confinement, None, 0).unwrap();
     assert_eq!(warden.weakness(), None);

@@ -1,11 +1,12 @@
 //! Each mechanism of confinement, and what only Linux enforces.
 
+use std::net::TcpListener;
 use std::os::unix::fs::{MetadataExt, chown};
 use std::process::Command;
 use std::{fs, ptr, thread};
 
 use rustix::process::geteuid;
-use unnoticed_process::Ended;
+use unnoticed_process::{Confinement, Ended, Streams, Warden};
 
 use crate::confinement::{self, confined};
 use crate::support::*;
@@ -18,6 +19,8 @@ crate::scenarios![
     a_namespace_that_fails_halfway_gives_way_to_landlock,
     no_mechanism_is_a_stated_weakness,
     a_namespace_leaves_the_rest_as_it_was,
+    a_sealed_job_has_only_its_own_folder_and_no_socket,
+    no_seal_is_a_stated_weakness,
     memory_stops_at_the_cap,
     kill_ends_one_session_of_a_job,
 ];
@@ -100,6 +103,31 @@ fn a_namespace_leaves_the_rest_as_it_was() {
     run(&warden, &format!("chown {NOBODY} other/file"));
     let owner = if geteuid().is_root() { NOBODY } else { geteuid().as_raw() };
     assert_eq!(fs::metadata("other/file").unwrap().uid(), owner);
+}
+
+fn sealed() -> Warden {
+    prepare("mkdir own shared");
+    let sealed_to = Some(vec!["own".into()]);
+    Warden::start(&Confinement { sealed_to, ..Confinement::default() }, None, 0).unwrap()
+}
+
+fn a_sealed_job_has_only_its_own_folder_and_no_socket() {
+    let (sealed, open) = (sealed(), warden());
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let connect =
+        format!("bash -c ': </dev/tcp/127.0.0.1/{}'", server.local_addr().unwrap().port());
+    let passes = |warden: &Warden, script: &str| {
+        warden.run(&shell(script), &Streams::log("own/log")).unwrap().success()
+    };
+    let scripts = ["touch own/file >/dev/null", "touch shared/file", &connect];
+    assert_eq!(sealed.weakness(), None);
+    assert_eq!(scripts.map(|script| passes(&sealed, script)), [true, false, false]);
+    assert_eq!(scripts.map(|script| passes(&open, script)), [true; 3]);
+}
+
+fn no_seal_is_a_stated_weakness() {
+    refuse(libc::SYS_landlock_create_ruleset);
+    assert!(sealed().weakness().is_some());
 }
 
 fn memory_stops_at_the_cap() {

@@ -84,7 +84,8 @@ impl Call<'_> {
 
         // Clients keep their login and their conversations in the home folder.
         let writable = std::env::home_dir().into_iter().chain([scratch.path().into()]).collect();
-        let confinement = Confinement { protected: self.read_only.clone(), writable };
+        let confinement =
+            Confinement { protected: self.read_only.clone(), writable, sealed_to: None };
         let streams = Streams { input: Some(input), stdout, stderr };
         let ended = Warden::start(&confinement, None, 0)?.run(&job, &streams)?;
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use unnoticed_model::{Block, Difference, Judged, Mutant, Outcome, TurnAway};
 
-use super::blocks;
+use super::{blocks, fold};
 
 pub struct Group<'a> {
     pub gap: Gap<'a>,
@@ -48,7 +48,7 @@ impl<'a> Group<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Key<'a> {
+pub enum Key<'a> {
     LostKill(&'a str, Function<'a>),
     Features(&'a [String]),
     Named(&'a str),
@@ -61,7 +61,7 @@ enum Key<'a> {
 }
 
 /// A file, and where the function starts in it.
-type Function<'a> = (&'a str, Option<usize>);
+pub type Function<'a> = (&'a str, Option<usize>);
 
 pub fn groups<'a>(open: &[&'a Judged]) -> Vec<Group<'a>> {
     let mut bodies = HashMap::<_, Vec<_>>::new();
@@ -81,9 +81,7 @@ pub fn groups<'a>(open: &[&'a Judged]) -> Vec<Group<'a>> {
         let (key, gap) = classify(it, bodies.get(&around).map(|all| all[0]), skips);
         groups.entry(key).or_insert(Group { gap, mutants: Vec::new() }).mutants.push(*it);
     }
-    fold_branches(&mut groups);
-    fold_early_exits(&mut groups);
-    fold_neighbours(&mut groups);
+    fold::related(&mut groups);
     let order = |mut group: Group<'a>| {
         group.mutants.sort_by_key(|it| it.mutant.start);
         let lead = (0..group.mutants.len()).min_by_key(|at| rank(group.gap, group.mutants[*at]));
@@ -153,7 +151,7 @@ fn governs(skip: &Mutant, edit: &Mutant) -> bool {
             && edit.blocks.get(skip.blocks.len()).is_some_and(is_behind)
 }
 
-fn forces(mutant: &Mutant, truth: &str) -> bool {
+pub fn forces(mutant: &Mutant, truth: &str) -> bool {
     mutant.operator == "condition" && mutant.replacement.eq_ignore_ascii_case(truth)
 }
 
@@ -161,71 +159,6 @@ fn call(mutant: &Mutant) -> &str {
     let mut words = mutant.original.split(|it: char| !it.is_alphanumeric() && it != '_');
     let is_to_a_call = matches!(&*mutant.operator, "chain" | "near-miss");
     words.find(|word| is_to_a_call && !word.is_empty()).unwrap_or_default()
-}
-
-/// The condition of a branch that no test takes survives for that same reason.
-fn fold_branches<'a>(groups: &mut BTreeMap<Key<'a>, Group<'a>>) {
-    let unentered: BTreeMap<_, _> = (groups.iter())
-        .filter_map(|(key, group)| {
-            let (block, inside) = (group.unentered()?, &group.lead().mutant);
-            Some(((function(inside), block.line), (*key, block)))
-        })
-        .collect();
-    let branch = |group: &Group<'a>| {
-        let mutant = &group.lead().mutant;
-        let above = (function(mutant), 0)..=(function(mutant), mutant.line);
-        let (_, (key, block)) = unentered.range(above).next_back()?;
-        let in_condition = mutant.line == block.line || mutant.end <= block.start;
-        let unseen = group.mutants.iter().all(|it| difference(it) != Difference::Seen);
-        (in_condition && unseen).then_some(*key)
-    };
-    let moves: Vec<_> = (groups.iter())
-        .filter(|(_, group)| matches!(group.gap, Gap::Site))
-        .filter_map(|(key, group)| Some((*key, branch(group)?)))
-        .collect();
-    merge(groups, moves);
-}
-
-/// Where every test leaves a block by a guard, that guard can be forced for the same reason.
-fn fold_early_exits<'a>(groups: &mut BTreeMap<Key<'a>, Group<'a>>) {
-    let unreached = |group: &Group<'a>| {
-        let is_guard =
-            |it: &&Judged| forces(&it.mutant, "true") && difference(it) != Difference::Seen;
-        let guard = &group.mutants.iter().copied().find(is_guard)?.mutant;
-        let key = Key::Block(&guard.file, guard.blocks.last()?.start);
-        let after = groups.get(&key)?;
-        let is_left = matches!(after.gap, Gap::Unreached(Some(TurnAway::LeavesEarly(_))));
-        (is_left && guard.end <= after.lead().mutant.start).then_some(key)
-    };
-    // Of several such guards, the last is the likeliest way out.
-    let last: BTreeMap<_, _> = (groups.iter())
-        .filter(|(_, group)| matches!(group.gap, Gap::Site))
-        .filter_map(|(key, group)| Some((unreached(group)?, *key)))
-        .collect();
-    merge(groups, last.into_iter().map(|(to, from)| (from, to)).collect());
-}
-
-/// Statements on consecutive lines that can each be deleted are one step that no test checks.
-fn fold_neighbours<'a>(groups: &mut BTreeMap<Key<'a>, Group<'a>>) {
-    let deletions: Vec<_> = (groups.iter())
-        .filter(|(_, group)| matches!(group.gap, Gap::Site))
-        .filter_map(|(key, group)| {
-            Some((*key, &group.mutants.iter().find(|it| it.mutant.operator == "statement")?.mutant))
-        })
-        .collect();
-    let runs = deletions.chunk_by(|(_, above), (_, below)| {
-        (function(above), &above.blocks) == (function(below), &below.blocks)
-            && below.line as usize <= above.line as usize + above.original.lines().count()
-    });
-    let moves = runs.flat_map(|run| run[1..].iter().map(|(key, _)| (*key, run[0].0))).collect();
-    merge(groups, moves);
-}
-
-fn merge<'a>(groups: &mut BTreeMap<Key<'a>, Group<'a>>, moves: Vec<(Key<'a>, Key<'a>)>) {
-    for (from, to) in moves {
-        let moved = groups.remove(&from).into_iter().flat_map(|group| group.mutants);
-        groups.entry(to).and_modify(|group| group.mutants.extend(moved));
-    }
 }
 
 /// The least leads: a blocking mutant that shows the cause, and has most to say about it.
@@ -246,13 +179,13 @@ pub fn difference(judged: &Judged) -> Difference {
 
 /// The answer that a predicate no longer gives, with its body replaced by the other.
 pub fn other_answer(body: &Mutant) -> Option<bool> {
-    body.replacement.parse().ok().map(|answer: bool| !answer)
+    body.stand_in().parse().ok().map(|answer: bool| !answer)
 }
 
 fn is_body(judged: &Judged) -> bool {
     judged.mutant.operator == Mutant::BODY
 }
 
-fn function(mutant: &Mutant) -> Function<'_> {
+pub fn function(mutant: &Mutant) -> Function<'_> {
     (&mutant.file, mutant.function.as_ref().map(|function| function.start))
 }

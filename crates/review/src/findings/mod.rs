@@ -1,6 +1,7 @@
 //! Survivors become findings: one for each cause, complete in its own text.
 
 mod evidence;
+mod fold;
 mod group;
 mod remedy;
 #[cfg(test)]
@@ -89,7 +90,7 @@ fn headline(group: &Group, operators: &[&Operator]) -> String {
             format!(
                 "{} can always return {}, and no test fails",
                 place(lead),
-                code(&lead.replacement)
+                code(lead.stand_in())
             )
         }
         Gap::Branch(_) => "tests take this branch, and none fails when it is skipped".to_owned(),

@@ -24,9 +24,9 @@ pub fn remedy(group: &Group, operators: &[&Operator]) -> String {
         Gap::Unreached(turn_away) => vec![reach(lead, turn_away)],
         Gap::Body(body) if cause(body) == Cause::NeverDiffers => vec![format!(
             "add a case in which {function} does something other than {}, and assert it",
-            code(&body.mutant.replacement)
+            code(body.mutant.stand_in())
         )],
-        Gap::Body(body) => vec![match body.mutant.replacement.trim() {
+        Gap::Body(body) => vec![match body.mutant.stand_in() {
             "" => format!("assert an effect of {function}"),
             empty => format!(
                 "assert a result or an effect of {function} that {} would not give",

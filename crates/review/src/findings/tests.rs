@@ -210,3 +210,32 @@ fn statements_in_a_row_that_can_go_are_one_finding() {
     assert_eq!(groups, [vec!["detach", "attach", "count"], vec!["far"]]);
     assert!(found.findings[0].remedy.contains("the loss of `attach`"));
 }
+
+#[test]
+fn saving_setting_and_restoring_an_attribute_are_one_finding() {
+    let gone = |id, line, text| survivor(id, line).operator("statement").with(edit(text, "pass"));
+    let found = report([
+        survivor("save", 2).operator("assignment").with(edit("sys.stdout", "None")),
+        gone("set", 4, "sys.stdout = buffer"),
+        gone("other", 6, "sys.stderr = buffer"),
+        gone("restore", 8, "sys.stdout = old"),
+    ]);
+    let groups: Vec<_> = found.findings.iter().map(|it| names(&it.mutants)).collect();
+    assert_eq!(groups, [vec!["save", "set", "restore"], vec!["other"]]);
+}
+
+#[test]
+fn a_branch_that_tests_leave_before_is_a_part_of_the_code_around_it() {
+    let left = survivor("condition", 5).seen(Unknown).outcome(Outcome::Unreached).with(|it| {
+        let turn_away = TurnAway::LeavesEarly(it.mutant.blocks[0].clone());
+        it.evidence.as_mut().unwrap().turn_away = Some(turn_away);
+    });
+    let found = report([
+        survivor("earlier", 3).behind(&[&block(2, "`early` is true")]),
+        left,
+        survivor("inside", 6).behind(&[&block(5, "`late` is true")]),
+    ]);
+    let groups: Vec<_> = found.findings.iter().map(|it| names(&it.mutants)).collect();
+    assert_eq!(groups, [vec!["earlier"], vec!["condition", "inside"]]);
+    assert!(found.findings[1].remedy.contains("`late` is true (line 6)"));
+}

@@ -1,13 +1,15 @@
+use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::Result;
 use camino::Utf8Path;
-use unnoticed_process::{Ended, Job};
+use unnoticed_process::{Ended, Job, Warden};
 
 use super::build::Built;
 use super::workspace;
 use crate::trace::Mailbox;
 use crate::trial::{OUT_OF_MEMORY, TOO_MANY_STEPS, TOO_MUCH_OUTPUT};
+use crate::workers::Finished;
 use crate::{Allowance, Bench, Status, TestRun, Workers};
 
 /// One process to start: a whole test program, one test of it, or a doctest.
@@ -48,11 +50,11 @@ pub fn programs(bench: &Bench, built: &Built) -> Vec<Program> {
 
 impl Program {
     /// Its tests, one program each.
-    pub fn divide(&self, workers: &Workers, slot: usize) -> Result<Vec<Program>> {
+    pub fn divide(&self, stage: &Stage) -> Result<Vec<Program>> {
         if !self.divisible {
             return Ok(vec![self.clone()]);
         }
-        let finished = workers.test(slot, self.job.clone().args(["--list", "--format=terse"]))?;
+        let finished = stage.test(self.job.clone().args(["--list", "--format=terse"]))?;
         if !finished.ended.success() {
             return Ok(vec![self.clone()]);
         }
@@ -84,14 +86,14 @@ impl Program {
         job.deadline = Some(allowance.clock).filter(|limit| !limit.is_zero());
         job.watch_every = Some(allowance.stuck).filter(|limit| !limit.is_zero());
         let started = Instant::now();
-        let finished = stage.workers.test(stage.slot, job)?;
-        let (seconds, trace) = (started.elapsed().as_secs_f64(), mailbox.collect());
+        let finished = stage.test(job)?;
+        let (elapsed, trace) = (started.elapsed(), mailbox.collect());
         let clean = finished.ended.success() && !self.should_panic;
         let output = if clean { String::new() } else { finished.output()? };
         let status = match finished.ended {
             _ if clean => Status::Passed,
             _ if trace.ran_away => TOO_MANY_STEPS,
-            Ended::Deadline => Status::Late,
+            Ended::Deadline => allowance.overrun(elapsed),
             ended if ended.over_file_cap() => TOO_MUCH_OUTPUT,
             Ended::Exited(0) => Status::Failed("it did not panic".to_owned()),
             _ if self.should_panic => Status::Passed,
@@ -100,7 +102,7 @@ impl Program {
             Ended::Signalled(signal) => Status::Failed(format!("it crashed with signal {signal}")),
         };
         let name = self.failures(&output).into_iter().next().unwrap_or_else(|| self.name.clone());
-        Ok((TestRun { name, status, seconds, trace }, output))
+        Ok((TestRun { name, status, seconds: elapsed.as_secs_f64(), trace }, output))
     }
 
     /// The tests that libtest reports as failed when it runs a whole program.
@@ -120,4 +122,11 @@ pub struct Stage<'a> {
     pub workers: &'a Workers,
     pub run_folder: &'a Utf8Path,
     pub slot: usize,
+    pub warden: Arc<Warden>,
+}
+
+impl Stage<'_> {
+    fn test(&self, job: Job) -> Result<Finished> {
+        self.workers.test(self.slot, &self.warden, job)
+    }
 }

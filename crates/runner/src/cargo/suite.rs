@@ -1,10 +1,12 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
 use rayon::prelude::*;
 use unnoticed_model::Mutant;
+use unnoticed_process::Warden;
 
 use super::blame::blame;
 use super::build::{Build, Builder, Built};
@@ -15,7 +17,7 @@ use super::{doctests, features, shim};
 use crate::placement::Withheld;
 use crate::{
     Allowance, Baseline, Bench, Choice, Chosen, Fate, Instrumented, Plain, PlainRun, Red,
-    RustSettings, Status, Subject, Suite, Test, TestRun, Trial, TrialResult, command,
+    RustSettings, Scout, Status, Subject, Suite, Test, TestRun, Trial, TrialResult, command,
 };
 
 /// What in a source file lets one test leave something for the next in the same process.
@@ -34,6 +36,8 @@ pub struct CargoSuite<'a> {
     const_calls: HashSet<String>,
     /// Whole programs and single tests by name, each with the program that it is a part of.
     runnable: HashMap<String, (Program, Option<String>)>,
+    /// Each slot's warden for sealed trials, started on first use.
+    sealed: Vec<OnceLock<Option<Arc<Warden>>>>,
 }
 
 impl<'a> CargoSuite<'a> {
@@ -42,16 +46,26 @@ impl<'a> CargoSuite<'a> {
         let files: Vec<_> =
             bench.files.iter().map(|file| bench.worktree.root().join(file)).collect();
         let builder = Builder::new(bench, &workspace, workspace.selection(settings, &files))?;
-        let (built, const_calls, runnable) = Default::default();
-        Ok(Self { bench, settings, workspace, builder, built, lean: false, const_calls, runnable })
+        let (built, lean, const_calls, runnable) = Default::default();
+        let sealed = vec![OnceLock::new(); bench.workers.slots()];
+        Ok(Self { bench, settings, workspace, builder, built, lean, const_calls, runnable, sealed })
     }
 
-    fn stage(&self, slot: usize) -> Stage<'_> {
-        Stage { workers: self.bench.workers, run_folder: &self.builder.run_folder, slot }
+    fn stage(&self, slot: usize) -> Result<Stage<'_>> {
+        let (workers, run_folder) = (self.bench.workers, &self.builder.run_folder);
+        Ok(Stage { workers, run_folder, slot, warden: workers.warden(slot)? })
+    }
+
+    fn sealed_stage(&self, slot: usize) -> Result<Option<Stage<'_>>> {
+        let stage = self.stage(slot)?;
+        if self.sealed[slot].get().is_none() {
+            let _ = self.sealed[slot].set(stage.workers.sealed_warden(slot, stage.run_folder)?);
+        }
+        Ok(self.sealed[slot].get().cloned().flatten().map(|warden| Stage { warden, ..stage }))
     }
 
     fn record(&self, slot: usize, program: &Program) -> Result<(TestRun, String)> {
-        program.run(&self.stage(slot), true, &[], Allowance::default())
+        program.run(&self.stage(slot)?, true, &[], Allowance::default())
     }
 
     fn doctests(&self, rustdoc: &unnoticed_process::Job) -> Result<Result<Vec<Program>, Red>> {
@@ -121,7 +135,7 @@ impl<'a> CargoSuite<'a> {
         let workers = self.bench.workers;
         let wholes = programs(self.bench, &self.built);
         let divided =
-            workers.map(workers.jobs, &wholes, |slot, whole| whole.divide(workers, slot))?;
+            workers.map(workers.jobs, &wholes, |slot, whole| whole.divide(&self.stage(slot)?))?;
         let only = only.map(|only| only.iter().cloned().collect::<Choice>());
         let chosen = |part: &Program| {
             let test = Test { name: part.name.clone(), ..Test::default() };
@@ -184,7 +198,7 @@ impl<'a> CargoSuite<'a> {
         let allowance =
             Allowance { clock: run.deadline.unwrap_or_default(), ..Allowance::default() };
         for program in programs.iter().filter(|program| !run.set_aside.contains(&program.name)) {
-            let (result, output) = program.run(&self.stage(0), false, &[], allowance)?;
+            let (result, output) = program.run(&self.stage(0)?, false, &[], allowance)?;
             match result.status {
                 Status::Passed => continue,
                 Status::Late | Status::RanAway(_) => {
@@ -252,7 +266,11 @@ impl Suite for CargoSuite<'_> {
         }
     }
 
-    fn baseline(&mut self, only: Option<&[Chosen]>) -> Result<Result<Baseline, Red>> {
+    fn baseline(
+        &mut self,
+        only: Option<&[Chosen]>,
+        _: Option<&dyn Scout>,
+    ) -> Result<Result<Baseline, Red>> {
         let rustdocs = if only.is_some() { &[][..] } else { &self.built.rustdocs };
         let (recorded, doctests) = std::thread::scope(|scope| {
             let compile_all = || {
@@ -309,10 +327,11 @@ impl Suite for CargoSuite<'_> {
                 _ => processes.push((group.unwrap_or(test), *allowance)),
             }
         }
-        let mut result = TrialResult::default();
+        let stage = if trial.sealed { self.sealed_stage(slot)? } else { Some(self.stage(slot)?) };
+        let Some(stage) = stage else { return Ok(TrialResult::default()) };
+        let mut result = TrialResult { sealed: trial.sealed, ..TrialResult::default() };
         for (name, allowance) in processes {
-            let (run, _) =
-                self.runnable[name].0.run(&self.stage(slot), false, trial.mutants, allowance)?;
+            let (run, _) = self.runnable[name].0.run(&stage, false, trial.mutants, allowance)?;
             let stop = run.status != Status::Passed && !trial.keep_going;
             result.runs.push(run);
             if stop {

@@ -29,6 +29,8 @@ pub struct Request<'a> {
     pub keep_going: bool,
     /// Try a quick test that fails with the mutants off, and then on again.
     pub prove: bool,
+    /// End the process sooner than let it break its seal.
+    pub sealed: bool,
     pub mutants: &'a [u32],
     /// Each with its steps and milliseconds of processor time, as has `import`.
     pub tests: Vec<(&'a str, u64, u128)>,
@@ -41,7 +43,8 @@ pub struct Request<'a> {
 #[serde(tag = "reply", rename_all = "snake_case")]
 pub enum Reply {
     Started { pid: u32 },
-    Broken { name: String, output: String, sealed: bool },
+    Unsealed,
+    Broken { name: String, output: String },
     Imported { trace: String },
     Collected { forks: bool, libraries: Vec<String> },
     Running { name: String, file: String },
@@ -75,6 +78,7 @@ pub struct Transcript {
     pub lost: bool,
 }
 
+#[derive(Clone)]
 pub struct Heard {
     pub run: TestRun,
     pub file: String,
@@ -89,8 +93,8 @@ pub struct Clocks<'a> {
     pub tests: HashMap<&'a str, Allowance>,
     pub other: Allowance,
     pub end: Option<Instant>,
-    /// Told how long each test has waited.
-    pub on_idle: Option<&'a dyn Fn(f64)>,
+    /// Told of each test as it ends.
+    pub on_test: Option<&'a dyn Fn(&Heard)>,
 }
 
 pub struct Channel {
@@ -149,11 +153,11 @@ impl Channel {
         clocks: &Clocks,
     ) -> Result<Transcript> {
         self.send(request)?;
-        let mut transcript = Transcript::default();
+        let mut transcript = Transcript { sealed: true, ..Transcript::default() };
         let mut step = Step::new(COLLECTION, "", clocks);
-        let (mut pid, mut late) = (None, false);
+        let (mut pid, mut overrun) = (None, None);
         let status = loop {
-            let patience = step.patience(clocks).filter(|_| pid.is_some() && !late);
+            let patience = step.patience(clocks).filter(|_| pid.is_some() && overrun.is_none());
             match self.receive(patience)? {
                 Err(Silence::Closed) => {
                     transcript.lost = true;
@@ -161,8 +165,8 @@ impl Channel {
                 }
                 Err(Silence::TimedOut) => {
                     let Some(pid) = pid else { continue };
-                    late = step.is_late(pid, clocks);
-                    if late {
+                    overrun = step.overrun(pid, clocks);
+                    if overrun.is_some() {
                         warden.kill(pid);
                     }
                 }
@@ -176,18 +180,19 @@ impl Channel {
                 Ok(Reply::Explained { output }) if transcript.output.is_empty() => {
                     transcript.output = output
                 }
-                Ok(Reply::Broken { name, output, sealed }) => {
-                    transcript.sealed = sealed;
+                Ok(Reply::Unsealed) => transcript.sealed = false,
+                Ok(Reply::Broken { name, output }) => {
                     crate::workers::refuse_full_disk(&output)?;
                     transcript.output = output;
                     let status = Status::Failed("it cannot be imported".to_owned());
                     transcript.tests.push(Step::new(&name, "", clocks).end(status, Ran::default()));
                 }
                 Ok(Reply::Ran(ran)) => {
-                    (transcript.sealed, transcript.proven) = (ran.sealed, ran.proven);
+                    transcript.sealed &= ran.sealed;
+                    transcript.proven = ran.proven;
                     let ended = std::mem::replace(&mut step, Step::new(SHUTDOWN, "", clocks));
                     let heard = ended.end(status_of(ran.failure.as_deref())?, ran);
-                    clocks.on_idle.inspect(|tell| tell(heard.idle_seconds));
+                    clocks.on_test.inspect(|tell| tell(&heard));
                     transcript.tests.push(heard);
                 }
                 Ok(Reply::Explained { .. } | Reply::Collected { .. }) => {}
@@ -199,10 +204,11 @@ impl Channel {
         let explained = transcript.tests.iter().any(|test| test.run.status != Status::Passed);
         let unfinished = !step.file.is_empty();
         const NO_TESTS: i32 = 5;
-        if !explained && (late || unfinished || ![0, NO_TESTS].contains(&status)) {
+        if !explained && (overrun.is_some() || unfinished || ![0, NO_TESTS].contains(&status)) {
             let how = Status::Failed(format!("the process ended with status {status}"));
-            transcript.tests.push(step.end(if late { Status::Late } else { how }, Ran::default()));
-            transcript.sealed = false;
+            // Native code that crashes may have done anything.
+            transcript.sealed &= overrun.is_some();
+            transcript.tests.push(step.end(overrun.unwrap_or(how), Ran::default()));
         }
         Ok(transcript)
     }
@@ -250,9 +256,10 @@ impl Step {
         Some(if self.allowance.stuck.is_zero() { left } else { left.min(self.allowance.stuck) })
     }
 
-    fn is_late(&self, pid: u32, clocks: &Clocks) -> bool {
-        self.deadline(clocks).is_some_and(|deadline| Instant::now() >= deadline)
-            || unnoticed_process::is_stuck(pid)
+    fn overrun(&self, pid: u32, clocks: &Clocks) -> Option<Status> {
+        let is_late = self.deadline(clocks).is_some_and(|deadline| Instant::now() >= deadline);
+        (is_late || unnoticed_process::is_stuck(pid))
+            .then(|| self.allowance.overrun(self.started.elapsed()))
     }
 
     fn end(self, status: Status, ran: Ran) -> Heard {

@@ -75,7 +75,7 @@ impl Server {
             let (forks, libraries) = loop {
                 match channel.receive(patience)? {
                     Ok(Reply::Imported { trace }) => import = Trace::parse(&trace),
-                    Ok(Reply::Broken { name, output, .. }) => {
+                    Ok(Reply::Broken { name, output }) => {
                         red = Red::new([red.tests, vec![name]].concat(), &output)
                     }
                     Ok(Reply::Collected { forks, libraries }) => break (forks, libraries),

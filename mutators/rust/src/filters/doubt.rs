@@ -22,7 +22,13 @@ impl Doubts {
 
     pub fn tier(&self, candidate: &Candidate) -> Tier {
         let node = candidate.node;
-        let doubts = [ends_the_alphabet, follows_an_overflow_check, skips_a_shortcut, only_leaks];
+        let doubts = [
+            ends_the_alphabet,
+            follows_an_overflow_check,
+            skips_a_shortcut,
+            forces_a_carry,
+            only_leaks,
+        ];
         let is_doubtful = words_an_error(node)
             || self.helpers.contain(node)
             || self.widths.decide(node)
@@ -68,18 +74,48 @@ fn follows_an_overflow_check(Candidate { node, operator, .. }: &Candidate) -> bo
     })
 }
 
-/// A return for one and the same object, or for nothing to do, mostly just saves time.
+/// A way out for one and the same object, or for nothing left to do, mostly just saves time.
 fn skips_a_shortcut(Candidate { node, edit, .. }: &Candidate) -> bool {
-    let Some(Expr::If(branch)) = node.parent().expr() else { return false };
-    if edit.replacement != "false" || !node.is_first() || branch.else_branch.is_some() {
+    let guard = match &*edit.replacement {
+        "false" if node.is_first() => Some(node.parent()),
+        "continue" => node.lineage().nth(3),
+        _ => None,
+    };
+    let Some((guard, Expr::If(branch))) = guard.and_then(|it| Some((it, it.expr()?))) else {
         return false;
-    }
-    let [Stmt::Expr(Expr::Return(exit), _)] = &branch.then_branch.stmts[..] else { return false };
+    };
+    let ([Stmt::Expr(exit, _)], None) = (&branch.then_branch.stmts[..], &branch.else_branch) else {
+        return false;
+    };
     let is_idle = match &*branch.cond {
         Expr::Binary(it) => matches!(it.op, BinOp::Eq(_)) && shape::integer(&it.right) == Some(0),
         other => shape::calls(other, &["is_empty"]),
     };
-    shape::calls(&branch.cond, &["ptr_eq"]) || is_idle && exit.expr.is_none()
+    let mut loops = guard.lineage().filter_map(Node::expr).filter(|it| shape::is_loop(it));
+    match exit {
+        Expr::Return(it) => shape::calls(&branch.cond, &["ptr_eq"]) || is_idle && it.expr.is_none(),
+        // Any other loop may need it in order to end.
+        Expr::Break(_) => is_idle && matches!(loops.next(), Some(Expr::ForLoop(_))),
+        _ => false,
+    }
+}
+
+/// In `if n >= 60 { minutes += n / 60; n %= 60; }`, the branch does nothing to a smaller `n`.
+fn forces_a_carry(Candidate { node, edit, .. }: &Candidate) -> bool {
+    let (Some(Expr::Binary(test)), Some(Expr::If(branch))) = (node.expr(), node.parent().expr())
+    else {
+        return false;
+    };
+    let is_guard = matches!(test.op, BinOp::Gt(_) | BinOp::Ge(_)) && branch.else_branch.is_none();
+    if edit.replacement != "true" || !is_guard {
+        return false;
+    }
+    let [value, unit] = [0, 1].map(|side| node.child(side).words().collect::<String>());
+    let carries = |statement: Node| {
+        let text: String = statement.words().collect();
+        ["/", "%", "%="].iter().any(|sign| text.contains(&format!("{value}{sign}{unit}")))
+    };
+    node.next().is_some_and(|block| block.children().all(carries))
 }
 
 /// An ordinary test cannot see that memory was not given back.

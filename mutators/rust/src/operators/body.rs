@@ -22,14 +22,12 @@ pub fn edits(node: Node, _: &Options) -> Option<Vec<Edit>> {
     if inside.is_empty() || is_unfinished {
         return None;
     }
-    let written: String = node.tree.tokens.words(inside.clone()).collect();
+    let written: String = node.tree.tokens.words(inside).collect();
     let results = function.results();
     // A predicate can be stuck either way.
     let wanted = if results.first()? == "false" { 2 } else { 1 };
     let others = results.into_iter().filter(|value| value.replace(' ', "") != written).take(wanted);
-    Some(
-        others
-            .map(|value| Edit::new(inside.clone(), if value == "()" { "" } else { &value }))
-            .collect(),
-    )
+    // With its braces, so that the edit is shown and located at the function's signature.
+    let block = |value: String| if value == "()" { "{}".into() } else { format!("{{ {value} }}") };
+    Some(others.map(|value| Edit::new(node.range(), block(value))).collect())
 }

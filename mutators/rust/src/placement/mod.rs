@@ -16,11 +16,10 @@ mod variable;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use syn::Expr;
 use unnoticed_model::{Mark, Mutant, Placed};
 
 use crate::blocks;
-use crate::syntax::{Kind, Node, Tree, attributes};
+use crate::syntax::{Kind, Node, Tree, attributes, shape};
 use anchor::Anchor;
 use splice::{Layer, Splices};
 
@@ -131,11 +130,7 @@ impl<'a> Placer<'a> {
         let branches: BTreeSet<usize> =
             targets.iter().flat_map(|it| blocks::around(it.node)).map(|it| it.index).collect();
         for node in self.tree.nodes() {
-            let is_loop = node.is_last()
-                && matches!(
-                    node.parent().expr(),
-                    Some(Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_))
-                );
+            let is_loop = node.is_last() && node.parent().expr().is_some_and(shape::is_loop);
             let is_branch = branches.contains(&node.index);
             let has_switch =
                 || node.function().is_none_or(|it| self.functions.contains_key(&it.index));

@@ -112,6 +112,9 @@ impl Placer<'_> {
         if anchor.form == Form::Guard && node == anchor.node {
             return ("false".into(), 0.."false".len());
         }
+        if mutant.operator == Mutant::BODY {
+            return (mutant.stand_in().into(), 0..mutant.stand_in().len());
+        }
         let range = anchor.range();
         let focus = node.start().max(range.start)..node.end().min(range.end);
         let (code, focus) = self.splices.copy(self.tree.tokens.source, range, mutant, focus);

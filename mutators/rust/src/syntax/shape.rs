@@ -63,6 +63,10 @@ pub fn integer(expr: &Expr) -> Option<u128> {
     }
 }
 
+pub fn is_loop(expr: &Expr) -> bool {
+    matches!(expr, Expr::Loop(_) | Expr::While(_) | Expr::ForLoop(_))
+}
+
 pub fn is_ordering(op: &BinOp) -> bool {
     matches!(op, BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_))
 }

@@ -17,7 +17,7 @@ pub fn confine(boundaries: &[Boundary]) -> io::Result<()> {
     allow_only(&writable_trees(Path::new("/"), boundaries)).map_err(io::Error::other)
 }
 
-fn allow_only(trees: &[PathBuf]) -> Result<(), RulesetError> {
+pub fn allow_only(trees: &[PathBuf]) -> Result<(), RulesetError> {
     let writes = AccessFs::from_write(ABI::V3);
     Ruleset::default()
         // The first version forbids every rename between folders, which compilers rely on.

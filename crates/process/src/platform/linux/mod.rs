@@ -2,6 +2,7 @@
 
 mod landlock;
 mod mounts;
+mod seal;
 mod stuck;
 
 use std::os::fd::AsFd;
@@ -12,6 +13,7 @@ use std::{fs, io};
 use rustix::io::Errno;
 use rustix::process::{self, Pid, PidfdFlags, Signal, WaitId, WaitIdOptions};
 
+pub use self::seal::seal;
 pub use self::stuck::is_stuck;
 use super::{Mechanism, Process};
 use crate::interrupt::first_ready;

@@ -1,4 +1,5 @@
-use std::cell::{Cell, OnceCell};
+mod recording;
+
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -8,14 +9,15 @@ use anyhow::{Result, bail};
 use camino::Utf8PathBuf;
 use unnoticed_model::UsageError;
 
+use self::recording::Recorded;
 use super::environment::Environment;
 use super::interpreter::Interpreter;
 use super::protocol::{COLLECTION, Clocks, Heard, Request, Transcript};
 use super::server::Server;
 use crate::trace::Mailbox;
 use crate::{
-    Allowance, Baseline, Bench, Chosen, Instrumented, Plain, PlainRun, PythonSettings, Red, Status,
-    Subject, Suite, Test, TestRun, Trace, Trial, TrialResult, command, layout,
+    Allowance, Baseline, Bench, Chosen, Instrumented, Plain, PlainRun, PythonSettings, Red, Scout,
+    Status, Subject, Suite, TestRun, Trace, Trial, TrialResult, command, layout,
 };
 
 pub struct PytestSuite<'a> {
@@ -125,69 +127,6 @@ impl<'a> PytestSuite<'a> {
             self.environment.absolute(&file)
         )))
     }
-
-    /// The other slots get ready while the first runs the tests: one for each job, and as many
-    /// more as it takes to fill the time that the tests turn out to spend waiting.
-    fn record_while_others_collect(&self) -> Result<Result<(Transcript, bool), Red>> {
-        let workers = self.bench.workers;
-        std::thread::scope(|scope| {
-            let (started, idle, ready) = (Instant::now(), Cell::new(0.0), Cell::new(1));
-            let patience = OnceCell::new();
-            let on_idle = |seconds: f64| {
-                let patience =
-                    *patience.get_or_init(|| started.elapsed() * 10 + Duration::from_secs(5));
-                idle.set(idle.get() + seconds);
-                let width = workers.width(started.elapsed().as_secs_f64(), idle.get());
-                while self.only.is_none() && ready.get() < width {
-                    let slot = ready.replace(ready.get() + 1);
-                    scope.spawn(move || self.get_ready(slot, patience));
-                }
-            };
-            self.record(&on_idle)
-        })
-    }
-
-    /// Collection may take a lock or a port, which the first slot then has for good.
-    fn get_ready(&self, slot: usize, patience: Duration) {
-        let collected = self.with_server(slot, |it| Ok(it.collect(None, Some(patience))?.is_ok()));
-        if !collected.unwrap_or(false) {
-            *self.servers[slot].lock().expect("no holder panics") = None;
-            self.one_at_a_time.store(true, Ordering::Relaxed);
-        }
-    }
-
-    fn record(&self, on_idle: &dyn Fn(f64)) -> Result<Result<(Transcript, bool), Red>> {
-        let mut forks = self.start != Start::Collected;
-        let mut collection = None;
-        if self.start == Start::Collected {
-            let collect = |server: &mut Server| {
-                Ok(server
-                    .collect(self.only.clone(), None)?
-                    .map(|it| (it.import.clone(), it.seconds, it.forks)))
-            };
-            match self.with_server(0, collect)? {
-                Ok(collected) => (forks, collection) = (collected.2, Some(collected)),
-                Err(red) => return Ok(Err(red)),
-            }
-        }
-        let request = Request {
-            record: true,
-            together: true,
-            keep_going: true,
-            files: self.only.clone(),
-            ..Request::default()
-        };
-        let mut transcript = self.run(
-            0,
-            self.start,
-            request,
-            &Clocks { on_idle: Some(on_idle), ..Clocks::default() },
-        )?;
-        if let Some((import, seconds, _)) = collection {
-            (transcript.import, transcript.import_seconds) = (import, seconds);
-        }
-        Ok(self.red(&transcript).map_or(Ok((transcript, forks)), Err))
-    }
 }
 
 impl Suite for PytestSuite<'_> {
@@ -203,28 +142,24 @@ impl Suite for PytestSuite<'_> {
         Ok(Ok(subject.instrumented(&placed, Default::default(), |_| true)))
     }
 
-    fn baseline(&mut self, only: Option<&[Chosen]>) -> Result<Result<Baseline, Red>> {
+    fn baseline(
+        &mut self,
+        only: Option<&[Chosen]>,
+        scout: Option<&dyn Scout>,
+    ) -> Result<Result<Baseline, Red>> {
         self.stop_servers();
         self.only = only
             .map(|only| only.iter().map(|test| self.environment.absolute(&test.file)).collect());
-        let recorded = self.record_while_others_collect()?;
+        let recorded = self.record_beside(scout)?;
         self.refuse_foreign_copies()?;
-        if recorded.is_err() {
+        let Ok(Recorded { mut baseline, forks, files }) = recorded else {
             self.stop_servers();
             self.environment.forget_bytecode();
-        }
-        let (transcript, forks) = match recorded {
-            Ok(recorded) => recorded,
-            Err(red) => return Ok(Err(red)),
+            return Ok(recorded.map(|it| it.baseline));
         };
-        let mut baseline = Baseline {
-            one_at_a_time: self.one_at_a_time.load(Ordering::Relaxed),
-            import: transcript.import,
-            import_seconds: transcript.import_seconds,
-            warm_up: transcript.tests.iter().map(|test| test.setup).fold(0.0, f64::max),
-            bypassed: self.environment.sightings().bypassed.into_iter().collect(),
-            ..Baseline::default()
-        };
+        self.file_of_test = files;
+        baseline.one_at_a_time = self.one_at_a_time.load(Ordering::Relaxed);
+        baseline.bypassed = self.environment.sightings().bypassed.into_iter().collect();
         if !forks {
             self.start = Start::Loaded;
             baseline.notices.push(
@@ -232,19 +167,6 @@ impl Suite for PytestSuite<'_> {
                  Linux; each mutant gets a fresh process, which is slower"
                     .to_owned(),
             );
-        }
-        for Heard { run, file, idle_seconds, sealed, .. } in transcript.tests {
-            let name = self.public(&run.name);
-            baseline.tests.push(Test {
-                name: name.clone(),
-                file: self.environment.relative(&file),
-                group: Some(String::new()),
-                seconds: run.seconds,
-                idle_seconds,
-                sealed,
-                trace: run.trace,
-            });
-            self.file_of_test.insert(name, file.into());
         }
         Ok(Ok(baseline))
     }
@@ -262,6 +184,7 @@ impl Suite for PytestSuite<'_> {
             from_first: true,
             keep_going: trial.keep_going,
             prove: trial.prove,
+            sealed: trial.sealed,
             files: if trial.together {
                 self.only.clone()
             } else {
