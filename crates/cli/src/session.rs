@@ -64,7 +64,10 @@ impl Session {
         let jobs = execution.jobs.or(std::thread::available_parallelism().ok());
         let engine_settings = unnoticed_engine::Settings {
             exclude: settings.excluded()?,
-            options: Options { swaps: settings.swaps.clone().into_iter().collect() },
+            options: Options {
+                swaps: settings.swaps.clone().into_iter().collect(),
+                ..Options::default()
+            },
             operators: settings.operators.clone(),
             tests: settings.tests.clone(),
             jobs: jobs.map_or(1, usize::from).min(MOST_JOBS),

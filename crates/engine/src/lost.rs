@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use anyhow::Result;
 use rayon::prelude::*;
 use unnoticed_model::{Function, Id, Judgement, Mutant, Phase, Tier, UsageError, fingerprint};
-use unnoticed_runner::{Baseline, Choice, Layout};
+use unnoticed_runner::{Baseline, Bench, Choice, Layout};
 
 use crate::fast::{Order, Reach, Trials};
 use crate::ledger::Ledger;
@@ -56,7 +56,7 @@ pub fn add_kills_at_stake(
         let source = head.layout.snapshot.read(file)?.unwrap_or_default();
         let mutator = project.language.mutator;
         let mutants = plan::with_parsers(1, || {
-            plan::file::mutants(mutator, file, &source, head.engine.settings)
+            plan::file::mutants(mutator, head.layout, file, &source, head.engine.settings)
         })?;
         let mut mutants = mutants.unwrap_or_default();
         mutants.retain(|it| {
@@ -94,7 +94,8 @@ fn kills(base: &Site, project: &Project) -> Result<Option<BTreeMap<Id, String>>>
         return Ok(Some(kills));
     }
     let files: Vec<_> = project.sources.keys().cloned().collect();
-    let bench = base.bench(&project.root, &files)?;
+    let test_files: Vec<_> = chosen.iter().map(|test| test.file.clone()).collect();
+    let bench = Bench { test_files: &test_files, ..base.bench(&project.root, &files)? };
     let mut suite = project.language.adapter.open(&bench)?;
     let (instrumented, mut baseline) = loop {
         match project::observe(base, &mut *suite, project, None, &chosen)? {
@@ -171,8 +172,9 @@ fn nearest_unchanged<'a>(base: &Site, head: &Site, project: &Project<'a>) -> Res
                 now.as_ref()
                     .is_none_or(|now| now.iter().any(|other| other.fingerprint == it.fingerprint))
             };
-            let mutants = plan::file::mutants(language.mutator, path, source, engine.settings)
-                .unwrap_or_default();
+            let mutants =
+                plan::file::mutants(language.mutator, base.layout, path, source, engine.settings)
+                    .unwrap_or_default();
             let eligible =
                 mutants.into_iter().filter(|it| it.skip.is_none() && it.tier == Tier::Blocking);
             let distance = |it: &Mutant| {

@@ -17,6 +17,8 @@ pub struct RealEdits<'a, 's> {
     pub ledger: &'a Ledger<'a>,
     /// What the suite takes with no edit, its build included.
     pub usual: Duration,
+    /// Mutants with the same entry here make the same program.
+    pub likenesses: &'a BTreeMap<u32, String>,
 }
 
 impl RealEdits<'_, '_> {
@@ -27,8 +29,16 @@ impl RealEdits<'_, '_> {
         notices: &mut Vec<String>,
     ) -> Result<()> {
         let mut by_file: BTreeMap<&str, Vec<u32>> = BTreeMap::new();
-        for number in open {
-            by_file.entry(&self.project.mutants[*number as usize].file).or_default().push(*number);
+        let (mut firsts, mut twins) = (BTreeMap::new(), Vec::new());
+        for &number in open {
+            let first = self.likenesses.get(&number).map(|it| *firsts.entry(it).or_insert(number));
+            match first.filter(|first| *first != number) {
+                Some(first) => twins.push((number, first)),
+                None => by_file
+                    .entry(&self.project.mutants[number as usize].file)
+                    .or_default()
+                    .push(number),
+            }
         }
         for (file, numbers) in by_file {
             if self.canary_is_noticed(file)? {
@@ -40,6 +50,9 @@ impl RealEdits<'_, '_> {
                  copy of it or none; make it use the folder that it starts in, and the `python` \
                  on its PATH"
             ));
+        }
+        for (twin, first) in twins {
+            self.ledger.get(first).into_iter().for_each(|it| self.ledger.settle(twin, it));
         }
         Ok(())
     }

@@ -36,7 +36,8 @@ impl<'a> Site<'a> {
         let (workers, worktree) = self.opened.get().expect("it was just set");
         worktree.restore()?;
         let (checkout, settings) = (self.engine.repository.root(), &self.engine.settings.tests);
-        Ok(Bench { checkout, worktree, layout: self.layout, project, files, settings, workers })
+        let (layout, test_files) = (self.layout, &[][..]);
+        Ok(Bench { checkout, worktree, layout, project, files, test_files, settings, workers })
     }
 
     /// Work on the base counts towards the phase that it serves.

@@ -41,6 +41,15 @@ pub trait Mutator: Sync {
         first_mark: Mark,
     ) -> Placed;
 
+    /// The types that other files give a default value, for [`Options::defaulted`].
+    fn defaulted_around(
+        &self,
+        _file: &str,
+        _read: &dyn Fn(&str) -> Option<Vec<u8>>,
+    ) -> Vec<String> {
+        Vec::new()
+    }
+
     /// The conditions under which the code at `offset` is compiled, such as `feature = "std"`,
     /// those on the modules around it included. `read` gives another file of the repository.
     fn conditions(
@@ -57,6 +66,8 @@ pub trait Mutator: Sync {
 pub struct Options {
     /// The project's own near-miss APIs: a call to the first is replaced by one to the second.
     pub swaps: Vec<(String, String)>,
+    /// Types from other files whose default value can stand in for a result.
+    pub defaulted: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -146,6 +157,8 @@ pub struct Switch {
 #[derive(Clone, Debug, Default)]
 pub struct Evaluation {
     pub mutant: u32,
+    /// Tells the constant from the others of its file.
+    pub constant: usize,
     /// All that was added for it, in the placed source.
     pub whole: Range<usize>,
     /// The mutated constant.

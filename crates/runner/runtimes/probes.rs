@@ -8,12 +8,15 @@
 use core::any::type_name;
 use core::fmt::{self, Write};
 use core::hash::{Hash, Hasher};
+use core::mem::{transmute, MaybeUninit};
+use core::ops::Deref;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicBool, AtomicU64, AtomicU8, AtomicUsize};
 
 const MUTANTS: usize = 100_000 + 1;
 const MARKS: usize = 4 * MUTANTS;
 const VALUES_PER_MUTANT: usize = 4;
+const CELLS: usize = VALUES_PER_MUTANT * MUTANTS;
 /// A larger result is not hashed, so that a cheap function stays cheap.
 const MAX_HASHED_BYTES: usize = 4096;
 const STEPS_BETWEEN_CLOCKS: u64 = 1024;
@@ -31,7 +34,6 @@ const UNCLEAR: u8 = 8;
 
 const UNHASHABLE: u64 = u64::MAX;
 
-const NO_FLAGS: AtomicU8 = AtomicU8::new(0);
 const ZERO: AtomicU64 = AtomicU64::new(0);
 
 static MODE: AtomicU8 = AtomicU8::new(UNREAD);
@@ -41,10 +43,23 @@ static STEPS: AtomicU64 = ZERO;
 static STEP_LIMIT: AtomicU64 = ZERO;
 static CPU_LIMIT_MS: AtomicU64 = ZERO;
 static MARKS_IN_USE: AtomicUsize = AtomicUsize::new(0);
-static FLAGS: [AtomicU8; MUTANTS] = [NO_FLAGS; MUTANTS];
-static VALUES: [AtomicU64; VALUES_PER_MUTANT * MUTANTS] = [ZERO; VALUES_PER_MUTANT * MUTANTS];
-static HITS: [AtomicU64; MARKS] = [ZERO; MARKS];
-static DIGESTS: [AtomicU64; MARKS] = [ZERO; MARKS];
+static FLAGS: Zeros<AtomicU8, MUTANTS> = unsafe { transmute([0u8; MUTANTS]) };
+static VALUES: Zeros<AtomicU64, CELLS> = unsafe { transmute([0u64; CELLS]) };
+static HITS: Zeros<AtomicU64, MARKS> = unsafe { transmute([0u64; MARKS]) };
+static DIGESTS: Zeros<AtomicU64, MARKS> = unsafe { transmute([0u64; MARKS]) };
+
+/// The compiler would check a plain array of atomics item by item, which doubles its time.
+#[repr(transparent)]
+struct Zeros<T, const N: usize>(MaybeUninit<[T; N]>);
+
+impl<T, const N: usize> Deref for Zeros<T, N> {
+    type Target = [T; N];
+
+    fn deref(&self) -> &[T; N] {
+        // SAFETY: zero is a valid atomic integer.
+        unsafe { self.0.assume_init_ref() }
+    }
+}
 
 /// Hits `mark`, and gives the place of the first of `mutants` that is on, from 1, or else 0.
 /// The last argument only puts the mark into the compiler's list of what it read.

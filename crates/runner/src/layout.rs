@@ -27,6 +27,11 @@ impl<'a> Layout<'a> {
         self.paths.binary_search(&join(folder, name).as_str()).is_ok()
     }
 
+    /// None for a file that is not there, or cannot be read.
+    pub fn read(&self, file: &str) -> Option<Vec<u8>> {
+        self.has("", file).then(|| self.snapshot.read(file).ok()?)?
+    }
+
     /// Every file below a folder, at any depth.
     pub fn under(&self, folder: &str) -> impl Iterator<Item = &'a str> {
         let prefix = join(folder, "");

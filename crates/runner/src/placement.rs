@@ -50,6 +50,8 @@ pub struct Withheld {
     pub unswitched: BTreeSet<u32>,
     /// These leave no trace, and each has its compiler error if it is known to be unviable.
     pub absent: BTreeMap<u32, Option<String>>,
+    /// For a mutant in a constant: which constant, and the value that the edit gives it.
+    pub values: BTreeMap<u32, String>,
     /// The `const fn`s that lose their `const` because they call one that has, with their files.
     pub relaxed: Vec<(String, Function)>,
     /// The names of the `const fn`s that must stay so, because the compiler runs them.

@@ -73,6 +73,8 @@ pub struct Bench<'a> {
     pub project: &'a str,
     /// The files that have mutants.
     pub files: &'a [String],
+    /// If there are any, only tests in these files will run, and no others need be built.
+    pub test_files: &'a [String],
     pub settings: &'a TestSettings,
     pub workers: &'a Workers,
 }
@@ -164,6 +166,13 @@ pub struct Test {
     /// It is known to touch nothing that another worker could.
     pub sealed: bool,
     pub trace: Trace,
+}
+
+impl Test {
+    /// Its name without the parameters of its case.
+    pub fn function(&self) -> &str {
+        self.name.split_once('[').map_or(&self.name, |(function, _)| function)
+    }
 }
 
 /// A suite that does not pass.

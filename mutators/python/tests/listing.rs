@@ -93,7 +93,8 @@ fn a_mutant_says_where_it_is_and_what_would_show_it() {
 
 #[test]
 fn a_project_adds_its_own_swaps() {
-    let options = Options { swaps: vec![("safe_load".into(), "load".into())] };
+    let options =
+        Options { swaps: vec![("safe_load".into(), "load".into())], ..Options::default() };
     let source = b"data = yaml.safe_load(text)\n";
     let mutants = Python.mutants("a.py", source, &options).unwrap();
     assert_eq!(mutants[0].apply(source), b"data = yaml.load(text)\n");

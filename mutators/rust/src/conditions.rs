@@ -1,10 +1,10 @@
-//! The `cfg` predicates that code stands under, in its own file and in those that declare it.
+//! What the files that declare a module tell of it, such as the `cfg` predicates that it is under.
 
 use std::path::{Component, Path, PathBuf};
 
 use syn::Item;
 
-use crate::syntax::{Kind, Node, attributes, with_tree};
+use crate::syntax::{Kind, Node, Tree, attributes, with_tree};
 
 type Read<'a> = &'a dyn Fn(&str) -> Option<Vec<u8>>;
 
@@ -25,6 +25,23 @@ pub fn conditions(file: &str, offset: usize, read: Read) -> Vec<String> {
         }
     }
     unique
+}
+
+/// The types that have a default in the files that declare this one as a module.
+pub fn defaulted_above(file: &str, read: Read) -> Vec<String> {
+    let mut visited = vec![PathBuf::from(file)];
+    while let Some((parent, _)) = declaration(&visited, read) {
+        visited.push(parent);
+    }
+    let defaulted = |tree: &Tree| {
+        tree.defaults
+            .iter()
+            .filter(|(_, has)| **has)
+            .map(|(name, _)| name.clone())
+            .collect::<Vec<_>>()
+    };
+    let sources = visited[1..].iter().filter_map(|parent| read(parent.to_str()?));
+    sources.flat_map(|source| with_tree(&source, defaulted)).flatten().collect()
 }
 
 /// Innermost first.

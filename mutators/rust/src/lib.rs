@@ -63,6 +63,10 @@ impl Mutator for Rust {
             })
     }
 
+    fn defaulted_around(&self, file: &str, read: &dyn Fn(&str) -> Option<Vec<u8>>) -> Vec<String> {
+        conditions::defaulted_above(file, read)
+    }
+
     fn conditions(
         &self,
         file: &str,

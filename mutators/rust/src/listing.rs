@@ -70,7 +70,18 @@ fn candidates<'a>(tree: &'a Tree, options: &Options) -> Vec<Candidate<'a>> {
         }
     }
     found.sort_by_key(|it| it.edit.range.start);
+    let mut covered: HashSet<_> = found.iter().filter(|it| !it.edit.spare).map(unit).collect();
+    found.retain(|it| !it.edit.spare || covered.insert(unit(it)));
     found
+}
+
+/// The statement or the condition that an edit is in.
+fn unit(Candidate { node, .. }: &Candidate) -> usize {
+    if let Kind::Stmt(syn::Stmt::Expr(..)) = node.kind() {
+        return node.child(0).index;
+    }
+    let header = header(*node);
+    node.lineage().find(|it| it.is_condition() || *it == header).unwrap_or(header).index
 }
 
 fn id(ids: &mut Ids, Candidate { node, operator, edit }: &Candidate) -> Id {

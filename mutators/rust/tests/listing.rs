@@ -104,6 +104,9 @@ fn edits_mind_the_tokens_around_them() {
         ["a.checked_mul(b + 1) -> Some(a * (b + 1))"]
     );
     assert_eq!(edits("statement", "fn f() { #[cfg(unix)] g(); h() }"), ["g(); -> {}"]);
+    let arms = "fn f() { match a { A(n) => *n = 1, B => b = 2 }; g(S { a, b: Some(b) }) }";
+    assert_eq!(edits("statement", arms), ["*n = 1 -> ()"]);
+    assert_eq!(edits("assignment", arms), ["Some(b) -> None"]);
 }
 
 #[test]
@@ -112,6 +115,9 @@ fn a_body_becomes_a_value_that_its_type_evidently_has() {
         ("io::Result<(Option<T>, &str)>", "Ok((None, \"\"))"),
         ("Self", "Default::default()"),
         ("HashMap<K, V>", "Default::default()"),
+        ("time::Duration", "Default::default()"),
+        ("*mut u8", "0 as *mut u8"),
+        ("NonZeroU8", "NonZeroU8::MIN"),
         ("cmp::Ordering", "cmp::Ordering::Equal"),
     ] {
         let source = format!("#[derive(Default)] struct S; impl S {{ fn f() -> {ty} {{ g() }} }}");
@@ -121,8 +127,30 @@ fn a_body_becomes_a_value_that_its_type_evidently_has() {
 }
 
 #[test]
+fn a_default_is_known_from_the_file_or_from_the_modules_above_it() {
+    let root =
+        "mod a; #[doc = 'd'] impl<T> Default for Any<T> {} impl<T: Copy> Default for Few<T> {}
+        #[derive(Default)] struct Hidden;";
+    let read = |file: &str| (file == "src/lib.rs").then(|| root.into());
+    let options = Options { defaulted: Rust.defaulted_around("src/a.rs", &read), swaps: vec![] };
+    let source = "struct Hidden; struct Duration; fn any() -> Any<u8> { g() }
+        fn few() -> Few<u8> { g() } fn hidden() -> Hidden { g() } fn own() -> Duration { g() }";
+    let found = Rust.mutants("src/a.rs", source.as_bytes(), &options).unwrap();
+    let functions: Vec<_> = found.into_iter().map(|it| it.function.unwrap().name).collect();
+    assert_eq!(functions, ["any"]);
+}
+
+#[test]
+fn an_integer_is_off_by_one_only_where_nothing_else_is_tried() {
+    let shifted = |body: &str| edits("constant", &format!("fn f(n: u8, r: &u8) {{ {body} h() }}"));
+    assert_eq!(shifted("let a = g(r, n, n);"), ["n -> n + 1"]);
+    assert_eq!(shifted("let a = all[r as usize];"), ["r as usize -> r as usize + 1"]);
+    assert_eq!(shifted("g(n); let a = g(n, b + c); let a = unsafe { g(n) };"), [""; 0]);
+}
+
+#[test]
 fn a_project_adds_its_own_swaps() {
-    let options = Options { swaps: vec![("debit".into(), "credit".into())] };
+    let options = Options { swaps: vec![("debit".into(), "credit".into())], ..Options::default() };
     let found = Rust.mutants("a.rs", b"fn f() { bank.debit(n) }", &options).unwrap();
     assert!(found.iter().any(|it| it.original == "debit" && it.replacement == "credit"));
 }

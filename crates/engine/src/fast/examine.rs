@@ -35,6 +35,11 @@ impl Trials<'_> {
             }
             noticed.push((mutant, killer, settled.outcome));
         }
+        // The cases of one function stand or fall together.
+        let killing =
+            kills().iter().filter(|it| !it.1.is_empty()).map(|it| all[*it.0].function()).collect();
+        let killing: Mutex<HashSet<&str>> = Mutex::new(killing);
+        let killing = || killing.lock().expect("no holder panics");
         // Runaways take the longest, and often are not needed.
         noticed.sort_by_key(|(mutant, _, outcome)| (*outcome, self.reach.infects_import(*mutant)));
         self.each(
@@ -43,11 +48,13 @@ impl Trials<'_> {
             |seat, (mutant, killer, _)| {
                 let is_due = |at: &usize| {
                     Some(*at) != *killer
-                        && kills().get(at).is_some_and(|it| complete || it.is_empty())
+                        && kills().contains_key(at)
+                        && (complete || !killing().contains(all[*at].function()))
                 };
                 let due = self.reach.infected(*mutant).filter(is_due).collect();
                 for killer in self.killers_among(seat, *mutant, due)? {
                     kills().entry(killer).or_default().push(*mutant);
+                    killing().insert(all[killer].function());
                 }
                 Ok(())
             },
@@ -58,7 +65,8 @@ impl Trials<'_> {
         let exam = |(at, mut kills): (usize, Vec<u32>)| {
             kills.sort_unstable();
             kills.dedup();
-            (all[at].name.clone(), Exam { complete: complete || kills.is_empty(), kills })
+            let complete = complete || !killing().contains(all[at].function());
+            (all[at].name.clone(), Exam { complete, kills })
         };
         Ok(exams.map(exam).collect())
     }

@@ -15,7 +15,8 @@ pub struct Order<'a> {
     reach: &'a Reach<'a>,
     /// Who killed each mutant in an earlier run.
     past: &'a HashMap<Id, String>,
-    changed: Vec<bool>,
+    /// For each test, how its odds stand before any mutant is known.
+    promise: Vec<f64>,
     /// Marks are numbered file by file.
     marks_by_file: HashMap<&'a str, RangeInclusive<Mark>>,
     /// For each function, or file outside functions: the kills of each test in this run.
@@ -38,11 +39,17 @@ impl<'a> Order<'a> {
             let marks = marks_by_file.entry(mutant.file.as_str()).or_insert(mark..=mark);
             *marks = mark.min(*marks.start())..=mark.max(*marks.end());
         }
+        // A test that comes where few others do was most likely written for that code.
+        let promise = |test: &Test| {
+            let rarest = test.trace.hits.iter().map(|hit| reach.hitting(hit.0).len()).min();
+            (1.0 + 20.0 / rarest.unwrap_or(usize::MAX) as f64)
+                * if is_changed(test) { 4.0 } else { 1.0 }
+        };
         Self {
             marks_by_file,
             reach,
             past,
-            changed: tests.iter().map(is_changed).collect(),
+            promise: tests.iter().map(promise).collect(),
             scores: Mutex::default(),
         }
     }
@@ -67,19 +74,26 @@ impl<'a> Order<'a> {
         let past = self.past.get(&mutant.id);
         let mark = self.reach.mark(number).unwrap_or_default();
         let in_file = &self.marks_by_file[mutant.file.as_str()];
-        tests.sort_by_cached_key(|at| {
+        let mut cases_so_far = HashMap::new();
+        let mut cost = |at: &usize| {
             let test = &self.reach.baseline.tests[*at];
+            // Where one case of a test has passed, the next says less than another test would.
+            let case: &mut f64 = cases_so_far.entry(test.function()).or_default();
+            *case += 1.0;
             let factor = |holds: bool, factor: f64| if holds { factor } else { 1.0 };
             let odds = factor(past == Some(&test.name), 1e4)
                 * (1.0 + 10.0 * f64::from(scores.get(at).copied().unwrap_or(0)))
-                * factor(self.changed[*at], 4.0)
+                * self.promise[*at]
                 // These two tell apart the tests of code that runs at import.
                 * factor(test.trace.hits_of(mark) > 0, 2.0)
                 * factor(test.trace.hits_any(in_file), 8.0)
                 * factor(test.trace.differs.binary_search(&number).is_ok(), 2.0)
                 * f64::from(1 + 2 * likeness.to(&self.reach.names[*at]));
-            ((test.seconds + OVERHEAD_SECONDS) / odds * 1e12) as u64
-        });
+            ((test.seconds + OVERHEAD_SECONDS) * case.sqrt() / odds * 1e12) as u64
+        };
+        let mut costs: Vec<_> = tests.iter().map(|at| (cost(at), *at)).collect();
+        costs.sort_unstable();
+        tests.iter_mut().zip(costs).for_each(|(test, (_, at))| *test = at);
     }
 }
 

@@ -29,8 +29,8 @@ impl<'a> Reach<'a> {
         }
     }
 
-    pub fn hitting(&self, mark: Mark) -> impl Iterator<Item = usize> {
-        self.by_mark.get(&mark).into_iter().flatten().map(|at| *at as usize)
+    pub fn hitting(&self, mark: Mark) -> impl ExactSizeIterator<Item = usize> {
+        self.by_mark.get(&mark).map_or(&[][..], Vec::as_slice).iter().map(|at| *at as usize)
     }
 
     pub fn reaching(&self, mutant: u32) -> impl Iterator<Item = usize> {

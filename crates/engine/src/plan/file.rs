@@ -1,9 +1,10 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use unnoticed_model::{
-    Id, Lines, Mutant, Mutator, Outline, Skip, SourceView, TestFunction, Tier, Unparsable, Waiver,
-    WaiverKind,
+    Id, Lines, Mutant, Mutator, Options, Outline, Skip, SourceView, TestFunction, Tier, Unparsable,
+    Waiver, WaiverKind,
 };
+use unnoticed_runner::Layout;
 
 use super::scope::{Scope, Version};
 use crate::{Level, Settings};
@@ -17,6 +18,7 @@ pub struct File<'a> {
     pub source: &'a [u8],
     pub old: Option<&'a [u8]>,
     pub mutator: &'a dyn Mutator,
+    pub layout: &'a Layout<'a>,
 }
 
 /// Which of a file's mutants are wanted.
@@ -44,7 +46,7 @@ impl File<'_> {
             &Version { source: self.source, outline: &outline },
         );
         let lines = Lines::new(self.source);
-        let every = mutants(self.mutator, self.path, self.source, settings)?;
+        let every = mutants(self.mutator, self.layout, self.path, self.source, settings)?;
         let mut waivers = self.new_suppressions(&every, settings);
         let wanted =
             |it: &Mutant| extent.whole || scope.holds(it, &lines) || extent.also.contains(&it.id);
@@ -94,8 +96,9 @@ impl File<'_> {
         if suppressed.is_empty() {
             return Vec::new();
         }
-        let before = mutants(self.mutator, self.path, self.old.unwrap_or_default(), settings)
-            .unwrap_or_default();
+        let before =
+            mutants(self.mutator, self.layout, self.path, self.old.unwrap_or_default(), settings)
+                .unwrap_or_default();
         let old: HashSet<_> =
             before.iter().filter(|it| marker(it).is_some()).map(|it| &it.id).collect();
         let mut waivers: BTreeMap<_, Waiver> = BTreeMap::new();
@@ -137,11 +140,14 @@ fn quiet_bodies(mutants: &mut [Mutant], scope: &Scope) {
 /// A file's mutants, with the tiers that the settings give their operators.
 pub fn mutants(
     mutator: &dyn Mutator,
+    layout: &Layout,
     path: &str,
     source: &[u8],
     settings: &Settings,
 ) -> Result<Vec<Mutant>, Unparsable> {
-    let mut mutants = mutator.mutants(path, source, &settings.options)?;
+    let defaulted = mutator.defaulted_around(path, &|file| layout.read(file));
+    let options = Options { defaulted, ..settings.options.clone() };
+    let mut mutants = mutator.mutants(path, source, &options)?;
     for mutant in &mut mutants {
         match settings.operators.get(&mutant.operator) {
             Some(Level::Blocking) => mutant.tier = Tier::Blocking,

@@ -271,7 +271,7 @@ fn parse(
                 old == *path || why_not_production(engine, language, layout, old).is_none()
             };
             let old = old.as_deref().filter(|_| candidate.old_path.is_some_and(was_judged));
-            Ok(File { path, source, old, mutator }.plan(engine.settings, extent))
+            Ok(File { path, source, old, mutator, layout }.plan(engine.settings, extent))
         }
     };
     let tests = |source: &Option<Vec<u8>>| {
@@ -286,7 +286,6 @@ pub fn why_not_production(
     layout: &Layout,
     path: &str,
 ) -> Option<&'static str> {
-    let read = |file: &str| layout.has("", file).then(|| layout.snapshot.read(file).ok()?)?;
     match language.adapter.role(layout, path) {
         Role::Test => Some("test code"),
         Role::Other(reason) => Some(reason),
@@ -294,7 +293,7 @@ pub fn why_not_production(
             Some("excluded by the settings")
         }
         Role::Production => {
-            let conditions = language.mutator.conditions(path, 0, &read);
+            let conditions = language.mutator.conditions(path, 0, &|file| layout.read(file));
             let for_tests =
                 |condition: &String| condition == "test" || condition.starts_with("all(test,");
             conditions.iter().any(for_tests).then_some("test code")

@@ -152,7 +152,10 @@ impl Run<'_> {
         let open = self.open();
         if !open.is_empty() {
             self.site.progress.enter(Phase::RealEdits);
-            RealEdits { suite, bench, project: self.project, ledger: self.ledger, usual }.judge(
+            let (project, ledger) = (self.project, self.ledger);
+            let values = self.record.observed.as_ref().map(|it| it.0.withheld.values.clone());
+            let likenesses = &values.unwrap_or_default();
+            RealEdits { suite, bench, project, ledger, usual, likenesses }.judge(
                 &open,
                 &mut judgement.problems,
                 &mut self.record.notices,

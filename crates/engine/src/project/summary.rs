@@ -153,11 +153,10 @@ fn cases<'a>(
     let mut functions = BTreeMap::new();
     for (at, reached) in reaches {
         let test = &reach.baseline.tests[at];
-        let name = test.name.split_once('[').map_or(&*test.name, |(function, _)| function);
         let empty =
             || Cases { test, reaches: BTreeSet::new(), kills: BTreeSet::new(), complete: true };
         let (cases, exam) =
-            (functions.entry(name).or_insert_with(empty), record.exams.get(&test.name));
+            (functions.entry(test.function()).or_insert_with(empty), record.exams.get(&test.name));
         cases.reaches.extend(reached);
         cases.kills.extend(exam.iter().flat_map(|exam| &exam.kills).copied().filter(is_own));
         cases.complete &= exam.is_some_and(|exam| exam.complete);

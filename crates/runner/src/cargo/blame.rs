@@ -55,6 +55,11 @@ pub fn blame(
             if on_the_copy && (code == FAILED_EVALUATION || INTRINSIC.contains(&code)) {
                 withheld.absent.insert(evaluation.mutant, Some(error.message.clone()));
             }
+            let value = error.message.split_once("the index is ").filter(|_| !on_the_copy);
+            if let Some((_, value)) = value {
+                let key = format!("{}:{}={value}", place.file, evaluation.constant);
+                withheld.values.insert(evaluation.mutant, key);
+            }
             continue;
         }
         let in_copy = places.iter().find_map(|place| {

@@ -43,9 +43,14 @@ pub struct CargoSuite<'a> {
 impl<'a> CargoSuite<'a> {
     pub fn open(bench: &'a Bench<'a>, settings: &'a RustSettings) -> Result<Self> {
         let workspace = Workspace::load(bench)?;
-        let files: Vec<_> =
-            bench.files.iter().map(|file| bench.worktree.root().join(file)).collect();
-        let builder = Builder::new(bench, &workspace, workspace.selection(settings, &files))?;
+        let [files, test_files] = [bench.files, bench.test_files].map(|files| {
+            files.iter().map(|file| bench.worktree.root().join(file)).collect::<Vec<_>>()
+        });
+        let mut selection = workspace.selection(settings, &files);
+        if settings.packages.is_empty() {
+            selection.extend(workspace.targets(&files, &test_files).unwrap_or_default());
+        }
+        let builder = Builder::new(bench, &workspace, selection)?;
         let (built, lean, const_calls, runnable) = Default::default();
         let sealed = vec![OnceLock::new(); bench.workers.slots()];
         Ok(Self { bench, settings, workspace, builder, built, lean, const_calls, runnable, sealed })

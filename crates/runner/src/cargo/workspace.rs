@@ -109,6 +109,25 @@ impl Workspace {
         arguments
     }
 
+    /// Cargo's arguments that choose the targets with these test files, if that is plain for each.
+    pub fn targets(
+        &self,
+        files: &[Utf8PathBuf],
+        tests: &[Utf8PathBuf],
+    ) -> Option<BTreeSet<String>> {
+        let affected = self.affected(files);
+        let argument = |file: &Utf8PathBuf| {
+            let package = self.package_of(file).filter(|it| affected.contains(it))?;
+            let is_only_a_library = package.targets.iter().all(|it| !it.is_bin());
+            match package.targets.iter().find(|it| it.is_test() && it.src_path == *file) {
+                Some(it) => it.required_features.is_empty().then(|| format!("--test={}", it.name)),
+                None => (is_only_a_library && file.starts_with(folder(package).join("src")))
+                    .then(|| "--lib".to_owned()),
+            }
+        };
+        tests.iter().map(argument).collect()
+    }
+
     /// Every file of the path dependencies that lie outside the worktree.
     pub fn outside_files(&self, worktree: &Utf8Path) -> Vec<Utf8PathBuf> {
         let dependencies = self.metadata.packages.iter().flat_map(|package| &package.dependencies);

@@ -1,11 +1,12 @@
+use syn::Expr;
 use unnoticed_model::{Operator, Options, Tier};
 
 use super::{Edit, arithmetic};
-use crate::syntax::Node;
+use crate::syntax::{Node, shape};
 
 pub const OPERATOR: Operator = Operator {
     id: "assignment",
-    summary: "Swaps the operator of a compound assignment.",
+    summary: "Swaps the operator of a compound assignment, or leaves an optional field empty.",
     gap: "no test checks this update",
     remedy: "assert on the value after the update",
     tier: Tier::Blocking,
@@ -27,7 +28,15 @@ pub const SWAPS: [(&str, &str); 10] = [
 ];
 
 pub fn edits(node: Node, _: &Options) -> Option<Vec<Edit>> {
-    Some(vec![edit(node)?])
+    Some(vec![edit(node).or_else(|| empty_field(node))?])
+}
+
+fn empty_field(node: Node) -> Option<Edit> {
+    let Expr::Struct(literal) = node.parent().parent().expr()? else { return None };
+    // With no other field, or a closure in it, this one may be what gives the literal its type.
+    let is_free = literal.fields.len() > 1 && !node.mentions(&["|", "||"]);
+    let is_filled = shape::calls(node.expr()?, &["Some"]) && node.owner().signature().is_some();
+    (is_filled && is_free).then(|| Edit::new(node.range(), "None"))
 }
 
 pub fn edit(node: Node) -> Option<Edit> {

@@ -13,7 +13,7 @@ pub const OPERATOR: Operator = Operator {
     after: "fn double(n: u32) -> u32 { 0 }",
 };
 
-pub fn edits(node: Node, _: &Options) -> Option<Vec<Edit>> {
+pub fn edits(node: Node, options: &Options) -> Option<Vec<Edit>> {
     let function = node.parent();
     function.signature()?;
     let inside = node.inside();
@@ -23,7 +23,7 @@ pub fn edits(node: Node, _: &Options) -> Option<Vec<Edit>> {
         return None;
     }
     let written: String = node.tree.tokens.words(inside).collect();
-    let results = function.results();
+    let results = function.results(options);
     // A predicate can be stuck either way.
     let wanted = if results.first()? == "false" { 2 } else { 1 };
     let others = results.into_iter().filter(|value| value.replace(' ', "") != written).take(wanted);

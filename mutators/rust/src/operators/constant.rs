@@ -15,7 +15,7 @@ pub const OPERATOR: Operator = Operator {
 };
 
 pub fn edits(node: Node, _: &Options) -> Option<Vec<Edit>> {
-    let expr @ Expr::Lit(literal) = node.expr()? else { return None };
+    let expr @ Expr::Lit(literal) = node.expr()? else { return off_by_one(node) };
     if !stands_alone(node) {
         return None;
     }
@@ -42,6 +42,24 @@ pub fn edits(node: Node, _: &Options) -> Option<Vec<Edit>> {
     Some(vec![Edit::new(node.range(), replacement)])
 }
 
+/// An integer that is passed on, or used as an index.
+fn off_by_one(node: Node) -> Option<Vec<Edit>> {
+    let is_passed = !node.is_first()
+        && matches!(node.parent().expr()?, Expr::Call(_) | Expr::MethodCall(_) | Expr::Index(_));
+    // There the edit would be undefined behaviour, or would cost a build.
+    let is_delicate = |it: Node| {
+        matches!(it.expr(), Some(Expr::Unsafe(_)))
+            || it.signature().is_some_and(|it| it.constness.is_some())
+            || it.signature().is_some()
+                && it.words().take_while(|it| *it != "fn").any(|it| it == "unsafe")
+    };
+    let is_wanted = is_passed
+        && node.is_plainly_an_integer()
+        && node.owner().signature().is_some()
+        && !node.lineage().any(is_delicate);
+    is_wanted.then(|| vec![Edit { spare: true, ..Edit::new(node.range(), node.line() + " + 1") }])
+}
+
 /// Where no other operator would show that the value goes unchecked.
 fn stands_alone(literal: Node) -> bool {
     let parent = literal.parent();
@@ -50,7 +68,8 @@ fn stands_alone(literal: Node) -> bool {
         Kind::Constant(_) => !matches!(parent.parent().kind(), Kind::Item(syn::Item::Enum(_))),
         Kind::Stmt(Stmt::Local(_)) | Kind::Expr(Expr::MethodCall(_)) => true,
         // Each row of a constant table would cost a build.
-        Kind::Part | Kind::Expr(Expr::Call(_)) => {
+        Kind::Expr(Expr::Repeat(_)) if !literal.is_first() => false,
+        Kind::Part | Kind::Expr(Expr::Call(_) | Expr::Repeat(_) | Expr::Tuple(_)) => {
             !matches!(literal.owner().kind(), Kind::Constant(_)) && !parent.is_returned()
         }
         _ => false,

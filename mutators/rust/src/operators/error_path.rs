@@ -14,13 +14,13 @@ pub const OPERATOR: Operator = Operator {
     after: "fn save(n: u8) -> Result<u8, ()> { check(n); Ok(n) }",
 };
 
-pub fn edits(node: Node, _: &Options) -> Option<Vec<Edit>> {
+pub fn edits(node: Node, options: &Options) -> Option<Vec<Edit>> {
     let edit = match node.kind() {
         Kind::Expr(Expr::Try(it)) if is_statement(node) && !is_output(&it.expr) => {
             Edit::new(node.end() - 1..node.end(), "")
         }
-        Kind::Expr(expr) if shape::calls(expr, &["Err"]) => return_value::replace(node)?,
-        Kind::Stmt(stmt) if is_skippable(node, stmt) => Edit::delete(node),
+        Kind::Expr(expr) if shape::calls(expr, &["Err"]) => return_value::replace(node, options)?,
+        Kind::Stmt(stmt) if is_skippable(node, stmt, options) => Edit::delete(node),
         _ => return None,
     };
     Some(vec![edit])
@@ -37,7 +37,7 @@ fn is_output(expr: &Expr) -> bool {
         .is_some_and(|name| prefixes.iter().any(|it| name.starts_with(it)))
 }
 
-fn is_skippable(node: Node, stmt: &Stmt) -> bool {
+fn is_skippable(node: Node, stmt: &Stmt, options: &Options) -> bool {
     let raises = match stmt {
         Stmt::Macro(it) if it.semi_token.is_some() => match &*macros::name(&it.mac) {
             "ensure" => return true,
@@ -52,7 +52,7 @@ fn is_skippable(node: Node, stmt: &Stmt) -> bool {
         },
         Stmt::Expr(Expr::Return(it), _) => {
             it.expr.as_ref().is_some_and(|value| shape::calls(value, &["Err"]))
-                && return_value::replace(node.child(0).child(0)).is_none()
+                && return_value::replace(node.child(0).child(0), options).is_none()
         }
         _ => false,
     };

@@ -70,11 +70,13 @@ pub struct Edit {
     pub range: Range<usize>,
     pub replacement: String,
     pub witness: Option<Witness>,
+    /// It is only worth its time where its statement would have no other mutant.
+    pub spare: bool,
 }
 
 impl Edit {
     fn new(range: Range<usize>, replacement: impl Into<String>) -> Self {
-        Self { range, replacement: replacement.into(), witness: None }
+        Self { range, replacement: replacement.into(), witness: None, spare: false }
     }
 
     fn differing_when(self, condition: String, subject: Option<String>) -> Self {

@@ -14,19 +14,19 @@ pub const OPERATOR: Operator = Operator {
     after: "fn half(n: u8) -> Option<u8> { if n > 0 { None } else { None } }",
 };
 
-pub fn edits(node: Node, _: &Options) -> Option<Vec<Edit>> {
+pub fn edits(node: Node, options: &Options) -> Option<Vec<Edit>> {
     let expr = node.expr()?;
     if shape::calls(expr, &["Err"]) {
         return None;
     }
-    let edit = replace(node)?;
+    let edit = replace(node, options)?;
     // Other operators already invert these.
     let is_logic = matches!(expr, Expr::Binary(_) | Expr::Unary(_)) && edit.replacement == "false";
     (!is_logic).then(|| vec![edit])
 }
 
 /// Another value in place of one of several results. The `body` operator covers an only result.
-pub fn replace(node: Node) -> Option<Edit> {
+pub fn replace(node: Node, options: &Options) -> Option<Edit> {
     let expr = node.expr()?;
     let passes_on = matches!(
         expr,
@@ -49,7 +49,8 @@ pub fn replace(node: Node) -> Option<Edit> {
         return None;
     }
     let written: String = node.words().collect();
-    let value = function.results().into_iter().find(|value| value.replace(' ', "") != written)?;
+    let value =
+        function.results(options).into_iter().find(|value| value.replace(' ', "") != written)?;
     (value != "()").then(|| Edit::new(node.range(), value))
 }
 

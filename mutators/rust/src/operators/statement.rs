@@ -18,6 +18,10 @@ pub const OPERATOR: Operator = Operator {
 const USES: usize = 32;
 
 pub fn edits(node: Node, _: &Options) -> Option<Vec<Edit>> {
+    if let (Kind::Arm(_), Some(Expr::Assign(it))) = (node.parent().kind(), node.expr()) {
+        // A variable may be getting its first value.
+        return shape::variable(&it.left).is_none().then(|| vec![Edit::new(node.range(), "()")]);
+    }
     let deletable = match node.kind() {
         Kind::Stmt(Stmt::Expr(expr, Some(_))) => is_deletable(node, expr),
         Kind::Stmt(Stmt::Macro(it)) => {

@@ -81,10 +81,24 @@ impl Placer<'_> {
         let compared = COMPARABLE.contains(&&*ty);
         if compared {
             code += &format!("const __UNNOTICED_VALUE: {ty} = {}; ", value.line());
-            code += "const _: () = [()][(__UNNOTICED_COPY != __UNNOTICED_VALUE) as usize]; ";
+            // The error names the index, and so the copy's value if an index can hold it.
+            let value = if ty.ends_with("128") {
+                format!("{number}")
+            } else {
+                "__UNNOTICED_COPY as usize".into()
+            };
+            code += &format!(
+                "const _: () = if __UNNOTICED_COPY != __UNNOTICED_VALUE {{ [(); 0][{value}] }}; "
+            );
         }
         code += "}";
-        let evaluations = vec![Evaluation { mutant: number, whole: 0..code.len(), copy, compared }];
+        let evaluations = vec![Evaluation {
+            mutant: number,
+            constant: constant.start(),
+            whole: 0..code.len(),
+            copy,
+            compared,
+        }];
         let text = Text { code, evaluations, ..Text::default() };
         self.splices.wrap(value.range(), Layer::Entry, text.between("{ ", "; ("), ") }");
     }

@@ -71,20 +71,25 @@ impl<'a> Builder<'a> {
     fn note_default(&mut self, item: &Item) {
         let derived =
             |all: &[syn::Attribute]| all.iter().any(|it| attributes::derives(it, "Default"));
-        let (name, generics) = match item {
-            Item::Struct(it) if derived(&it.attrs) => (it.ident.to_string(), &it.generics),
-            Item::Enum(it) if derived(&it.attrs) => (it.ident.to_string(), &it.generics),
+        // A derived one asks for a default of each parameter.
+        let declared = |attributes, generics: &syn::Generics| {
+            derived(attributes) && generics.type_params().next().is_none()
+        };
+        let (name, has_default) = match item {
+            Item::Struct(it) => (it.ident.to_string(), declared(&it.attrs, &it.generics)),
+            Item::Enum(it) => (it.ident.to_string(), declared(&it.attrs, &it.generics)),
             Item::Impl(it)
-                if it.attrs.is_empty()
+                if it.attrs.iter().all(|it| attributes::condition(it).is_none())
                     && types::trait_name(it).is_some_and(|name| name == "Default") =>
             {
-                (types::name(&it.self_ty), &it.generics)
+                let free = it.generics.type_params().filter(|it| it.bounds.is_empty()).count();
+                let is_for_all = it.generics.where_clause.is_none()
+                    && free == types::arguments(&it.self_ty).len();
+                (types::name(&it.self_ty), is_for_all)
             }
             _ => return,
         };
-        if generics.type_params().next().is_none() {
-            self.tree.defaults.insert(name);
-        }
+        *self.tree.defaults.entry(name).or_default() |= has_default;
     }
 }
 

@@ -1,6 +1,6 @@
 //! syn's nodes with what syn leaves out: byte ranges, parents, and the insides of macros.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::iter::successors;
 use std::ops::Range;
 
@@ -16,8 +16,8 @@ const SHADOWS: usize = 32;
 pub struct Tree<'a> {
     pub tokens: &'a Tokens<'a>,
     pub lines: Lines<'a>,
-    /// The types that this file shows to implement `Default`.
-    pub defaults: HashSet<String>,
+    /// The types that it declares or gives a default, and whether each has one.
+    pub defaults: HashMap<String, bool>,
     pub has_packed_type: bool,
     /// In source order, each before its descendants.
     pub(super) entries: Vec<Entry<'a>>,

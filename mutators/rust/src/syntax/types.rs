@@ -1,7 +1,10 @@
 //! What a written type shows: its name, and values that it has.
 
 use quote::ToTokens;
-use syn::{GenericArgument, Item, ItemImpl, PathArguments, ReturnType, Type};
+use syn::spanned::Spanned;
+use syn::{Expr, GenericArgument, Item, ItemImpl, PathArguments, ReturnType, Type};
+
+use unnoticed_model::Options;
 
 use super::shape::last_name;
 use super::{Kind, Node};
@@ -67,30 +70,47 @@ impl<'a> Node<'a> {
 
     /// The name of the type that a parameter or an annotated `let` gives this variable.
     pub fn variable_type(self) -> Option<String> {
+        self.written_type().map(name)
+    }
+
+    /// Whether this expression is an integer, and no reference to one.
+    pub fn is_plainly_an_integer(self) -> bool {
+        let ty = match self.expr() {
+            Some(Expr::Cast(cast)) => Some(&*cast.ty),
+            Some(Expr::MethodCall(call)) => return call.method == "len",
+            _ => self.written_type(),
+        };
+        matches!(ty, Some(ty @ Type::Path(_)) if is_integer(&name(ty)))
+    }
+
+    fn written_type(self) -> Option<&'a Type> {
         let variable = super::shape::variable(self.expr()?)?;
         if let Some((_, local)) = self.declaration(&variable) {
-            return if let syn::Pat::Type(it) = &local.pat { Some(name(&it.ty)) } else { None };
+            return if let syn::Pat::Type(it) = &local.pat { Some(&it.ty) } else { None };
         }
         self.function()?.signature()?.inputs.iter().find_map(|input| match input {
             syn::FnArg::Typed(it) if super::shape::bound_name(&it.pat)? == &variable => {
-                Some(name(&it.ty))
+                Some(&*it.ty)
             }
             _ => None,
         })
     }
 
     /// Expressions of this function's return type, the plainest first.
-    pub fn results(self) -> Vec<String> {
-        self.return_type().map_or_else(|| vec!["()".into()], |ty| values(ty, self))
+    pub fn results(self, options: &Options) -> Vec<String> {
+        self.return_type().map_or_else(|| vec!["()".into()], |ty| values(ty, self, options))
     }
 }
 
-fn values(ty: &Type, function: Node) -> Vec<String> {
+fn values(ty: &Type, function: Node, options: &Options) -> Vec<String> {
     let texts = |texts: &[&str]| texts.iter().map(|text| text.to_string()).collect();
     match ty {
         Type::Tuple(tuple) => {
-            let parts: Option<Vec<_>> =
-                tuple.elems.iter().map(|it| values(it, function).into_iter().next()).collect();
+            let parts: Option<Vec<_>> = tuple
+                .elems
+                .iter()
+                .map(|it| values(it, function, options).into_iter().next())
+                .collect();
             let comma = if tuple.elems.len() == 1 { "," } else { "" };
             parts.map(|parts| format!("({}{comma})", parts.join(", "))).into_iter().collect()
         }
@@ -102,17 +122,20 @@ fn values(ty: &Type, function: Node) -> Vec<String> {
             }
             _ => Vec::new(),
         },
-        Type::Path(it) if it.qself.is_none() => named_values(ty, &it.path, function),
+        Type::Path(it) if it.qself.is_none() => named_values(ty, &it.path, function, options),
+        Type::Ptr(it) if is_integer(&name(&it.elem)) => {
+            vec![format!("0 as {}", function.tree.tokens.line(ty.span().byte_range()))]
+        }
         _ => Vec::new(),
     }
 }
 
-fn named_values(ty: &Type, path: &syn::Path, function: Node) -> Vec<String> {
+fn named_values(ty: &Type, path: &syn::Path, function: Node, options: &Options) -> Vec<String> {
     let written =
         path.segments.iter().map(|it| it.ident.to_string()).collect::<Vec<_>>().join("::");
     let arguments = arguments(ty);
     let wrapped = |variant: &str| -> Vec<String> {
-        let inner = arguments.first().map(|ty| values(ty, function)).unwrap_or_default();
+        let inner = arguments.first().map(|ty| values(ty, function, options)).unwrap_or_default();
         inner.iter().map(|value| format!("{variant}({value})")).collect()
     };
     let function_name = function.signature().map(|it| it.ident.to_string()).unwrap_or_default();
@@ -125,6 +148,7 @@ fn named_values(ty: &Type, path: &syn::Path, function: Node) -> Vec<String> {
         "char" => vec!["'\\0'".into()],
         "f32" | "f64" => vec!["0.0".into(), "1.0".into()],
         name if is_integer(name) => vec!["0".into(), "1".into()],
+        name if name.starts_with("NonZeroU") => vec![format!("{written}::MIN")],
         "Option" => ["None".into()].into_iter().chain(wrapped("Some")).collect(),
         "Result" if arguments.is_empty() && function_name == "fmt" => vec!["Ok(())".into()],
         "Result" => wrapped("Ok"),
@@ -150,7 +174,9 @@ fn named_values(ty: &Type, path: &syn::Path, function: Node) -> Vec<String> {
         _ => {
             let own =
                 function.enclosing_impl().filter(|_| written == "Self").map(|it| name(&it.self_ty));
-            let known = function.tree.defaults.contains(&own.unwrap_or(written));
+            let name = own.unwrap_or(written);
+            let elsewhere = name.ends_with("Duration") || options.defaulted.contains(&name);
+            let known = function.tree.defaults.get(&name).copied().unwrap_or(elsewhere);
             known.then(|| "Default::default()".into()).into_iter().collect()
         }
     }

@@ -110,15 +110,16 @@ impl PytestSuite<'_> {
         in_each(1..workers.jobs, |slot| self.with_server(slot, |_| Ok(())).is_ok());
         let (mut ready, mut idle, mut warm_up, mut patience) = (1, 0.0, 0.0, None);
         while let Ok(first) = heard.recv() {
-            let mut news: Vec<_> = [first].into_iter().chain(heard.try_iter()).collect();
-            idle += news.iter().map(|it| it.idle_seconds).sum::<f64>();
-            warm_up = news.iter().map(|it| it.setup).fold(warm_up, f64::max);
+            idle += first.idle_seconds;
             let patience = *patience.get_or_insert(started.elapsed() * 10 + Duration::from_secs(5));
             let width = workers.width(started.elapsed().as_secs_f64(), idle).max(ready);
             if !in_each(ready..width, |slot| self.get_ready(slot, patience)) {
                 return self.one_at_a_time.store(true, Ordering::Relaxed);
             }
             ready = width;
+            let mut news: Vec<_> = [first].into_iter().chain(heard.try_iter()).collect();
+            idle += news[1..].iter().map(|it| it.idle_seconds).sum::<f64>();
+            warm_up = news.iter().map(|it| it.setup).fold(warm_up, f64::max);
             news.retain(|it| it.sealed && it.run.status == Status::Passed);
             if let (Some(scout), Some(empty), 2..) = (scout, bulletin.collected.get(), width) {
                 let empty = Baseline { partial: true, warm_up, ..empty.clone() };
