@@ -52,6 +52,19 @@ fn a_constant_that_differs_under_one_cfg_is_edited_for_real() {
 }
 
 #[test]
+fn edits_that_give_a_constant_one_value_share_a_build() {
+    let base = "const ONE: u8 = 1;\n";
+    let builds = |value: &str| {
+        let source = format!("{base}pub const SIZE: u8 = {value};\n#[test] fn passes() {{}}");
+        let project = counted(&[("src/lib.rs", base)]);
+        let run = project.change(&[("src/lib.rs", &source)]).run(&[]).expect(1);
+        (run.json()["mutants"].as_array().unwrap().len(), plain_builds(&project))
+    };
+    assert_eq!(builds("4 + ONE + ONE"), (2, 1));
+    assert_eq!(builds("4 + ONE + 2"), (2, 2));
+}
+
+#[test]
 fn a_literal_that_only_running_code_reads_needs_no_real_edit() {
     let source = "const MAX: usize = 64;
         const SPARE: usize = 9;

@@ -30,6 +30,12 @@ pub struct Language {
     pub adapter: Box<dyn Adapter>,
 }
 
+impl Language {
+    fn is_source(&self, path: &str) -> bool {
+        path.rsplit_once('.').is_some_and(|(_, ending)| ending == self.mutator.extension())
+    }
+}
+
 pub struct Engine<'a> {
     pub repository: &'a Repository,
     pub change: &'a Change,

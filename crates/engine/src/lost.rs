@@ -137,7 +137,7 @@ fn kills(base: &Site, project: &Project) -> Result<Option<BTreeMap<Id, String>>>
 fn nearest_unchanged<'a>(base: &Site, head: &Site, project: &Project<'a>) -> Result<Project<'a>> {
     let (engine, language) = (base.engine, project.language);
     let is_ours = |path: &&str| {
-        path.rsplit('.').next() == Some(language.mutator.extension())
+        language.is_source(path)
             && head.layout.has("", path)
             && language.adapter.role(base.layout, path) == unnoticed_runner::Role::Production
             && !engine.settings.exclude.is_match(path)

@@ -146,7 +146,7 @@ impl RealEdits<'_, '_> {
 
     /// The file with the same meaning and another text, where we know how to make that.
     fn reworded(&self, file: &str) -> Option<Vec<u8>> {
-        let is_source = file.rsplit('.').next() == Some(self.project.language.mutator.extension());
+        let is_source = self.project.language.is_source(file);
         let comment = format!("\n{} reworded\n", self.project.language.adapter.comment());
         is_source.then(|| [&self.project.sources[file][..], comment.as_bytes()].concat())
     }

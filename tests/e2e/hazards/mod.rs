@@ -38,7 +38,6 @@ fixtures! {
     "findings":
         lost_kills never_differs not_asserted not_reached repair_of_a_red_base weak_tests;
     "promises":
-        commits_to_tests_alone corrupt_cache every_path_agrees gate_of_the_base limits
-        nothing_slips_past
-        red_on_the_base secrets several_projects writable_paths;
+        commits_to_tests_alone corrupt_cache every_path_agrees gate_of_the_base head_start limits
+        nothing_slips_past red_on_the_base secrets several_projects writable_paths;
 }

@@ -200,8 +200,7 @@ fn in_shard(mutant: &Mutant, request: &Request) -> bool {
 }
 
 pub fn language_of(engine: &Engine, path: &str) -> Option<usize> {
-    let ending = path.rsplit_once('.')?.1;
-    engine.languages.iter().position(|language| language.mutator.extension() == ending)
+    engine.languages.iter().position(|language| language.is_source(path))
 }
 
 fn candidates<'a>(

@@ -167,7 +167,7 @@ fn cases<'a>(
 fn every_test(site: &Site, project: &Project) -> Result<Vec<Located>> {
     let language = project.language;
     let is_source = |path: &&str| {
-        path.rsplit('.').next() == Some(language.mutator.extension())
+        language.is_source(path)
             && !matches!(language.adapter.role(site.layout, path), Role::Other(_))
     };
     let paths: Vec<_> = site.layout.under(&project.root).filter(is_source).collect();

@@ -91,8 +91,8 @@ fn parting(judged: &Judged, turn_away: Option<&TurnAway>) -> String {
             format!("no test takes the branch at line {}", block.line)
         }
         (Some(TurnAway::LeavesEarly(block)), _) => format!(
-            "tests get as far as line {}, where {}, and leave before this code",
-            block.line, block.entry
+            "there are tests in which {} (line {}), but none gets to this code",
+            block.entry, block.line
         ),
         (None, _) => "no test runs this code".to_owned(),
     }

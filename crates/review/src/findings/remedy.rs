@@ -1,6 +1,6 @@
 //! Says what to add so that every mutant of a finding dies.
 
-use unnoticed_model::{Cause, Judged, Mutant, Operator, Outcome, TurnAway};
+use unnoticed_model::{Cause, Judged, Mutant, Operator, Outcome, Tier, TurnAway};
 
 use super::evidence::{cause, is_function};
 use super::group::{Gap, Group, other_answer};
@@ -74,7 +74,8 @@ fn needs(group: &Group, operators: &[&Operator]) -> Vec<String> {
         }
     }
     let one_line = group.mutants.iter().all(|it| it.mutant.line == group.lead().mutant.line);
-    needs.sort_by_key(|(_, mutants)| mutants.iter().map(|it| it.line).min());
+    let only_advises = |it: &Mutant| it.tier == Tier::Advisory;
+    needs.sort_by_key(|(_, mutants)| mutants.iter().map(|it| (only_advises(it), it.line)).min());
     let asked = |entry: &str| {
         let implies = |it: &str| format!("{} is true", code(it)) == entry;
         needs.iter().any(|(need, _)| matches!(need, Need::Input(condition) if implies(condition)))

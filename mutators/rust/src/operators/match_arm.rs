@@ -7,7 +7,7 @@ use crate::syntax::{Kind, Node, shape};
 pub const OPERATOR: Operator = Operator {
     id: "match-arm",
     summary: "Lets an arm, or one alternative of it, fall through to the catch-all arm.",
-    gap: "no test needs this arm",
+    gap: "no test needs this pattern",
     remedy: "add a case that matches it, and assert on what it does",
     tier: Tier::Blocking,
     before: "fn cost(n: u8) -> u8 { match n { 0 => 5, _ => 9 } }",

@@ -1,0 +1,152 @@
+//! The baseline: each test and doctest in a process of its own, with no mutant on.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::{CargoSuite, red};
+use crate::cargo::doctests;
+use crate::cargo::programs::{Program, programs};
+use crate::{Allowance, Baseline, Choice, Chosen, Red, Status, Test, TestRun};
+
+/// What in a source file lets one test leave something for the next in the same process.
+const SHARED_STATE: [&str; 6] =
+    ["thread_local!", "lazy_static!", "set_var(", "set_current_dir(", "#[cached", "#[once"];
+
+struct Recorded {
+    program: Program,
+    whole: Option<Program>,
+    run: TestRun,
+}
+
+impl CargoSuite<'_> {
+    pub(super) fn record_all(&mut self, only: Option<&[Chosen]>) -> Result<Result<Baseline, Red>> {
+        let rustdocs = if only.is_some() { &[][..] } else { &self.built.rustdocs };
+        let (recorded, doctests) = std::thread::scope(|scope| {
+            let compile_all = || {
+                rustdocs.iter().map(|rustdoc| self.doctests(rustdoc)).collect::<Result<Vec<_>>>()
+            };
+            let doctests = scope.spawn(compile_all);
+            (self.record_programs(only), doctests.join().expect("it does not panic"))
+        });
+        let doctests: Result<Vec<_>, Red> = doctests?.into_iter().collect();
+        let (mut recorded, doctests) = match (recorded?, doctests) {
+            (Ok(recorded), Ok(doctests)) => (recorded, doctests.concat()),
+            (Err(red), _) => return Ok(Err(red)),
+            (_, Err(red)) => {
+                let known = self.const_calls.len();
+                let calls = red.output.lines().filter(|line| line.contains("E0015]"));
+                self.const_calls.extend(calls.map(str::to_owned));
+                return Ok(Err(Red { ours: self.const_calls.len() > known, ..red }));
+            }
+        };
+        match self.record_doctests(&doctests)? {
+            Ok(more) => recorded.extend(more),
+            Err(red) => return Ok(Err(red)),
+        }
+        self.lean = true;
+        let shares_state = self.shares_state();
+        let mut baseline = Baseline::default();
+        for Recorded { program, whole, run } in recorded {
+            let group = whole.as_ref().map(|whole| whole.name.clone());
+            baseline.tests.push(Test {
+                name: program.name.clone(),
+                group: group.clone().filter(|_| shares_state),
+                seconds: run.seconds,
+                trace: run.trace,
+                ..Test::default()
+            });
+            if let Some(whole) = whole {
+                self.runnable.entry(whole.name.clone()).or_insert((whole, None));
+            }
+            self.runnable.insert(program.name.clone(), (program, group));
+        }
+        // A test that runs cargo builds the user's own text, in which nothing can be switched on.
+        if self.builder.nested_target().join("debug").exists() {
+            baseline.bypassed = self.bench.files.to_vec();
+        }
+        Ok(Ok(baseline))
+    }
+
+    fn record(&self, slot: usize, program: &Program) -> Result<(TestRun, String)> {
+        program.run(&self.stage(slot)?, true, &[], Allowance::default())
+    }
+
+    fn doctests(&self, rustdoc: &unnoticed_process::Job) -> Result<Result<Vec<Program>, Red>> {
+        let deadline = Duration::from_secs(self.bench.settings.build_seconds);
+        doctests::compile(self.bench, &self.builder.scratch, rustdoc, deadline)
+    }
+
+    fn shares_state(&self) -> bool {
+        let mutable = ["mut ", "Mutex", "Once", "Lazy", "Atomic", "Cell", "RwLock"];
+        let shares = |line: &str| {
+            let declares = line.split_whitespace().take(2).any(|word| word == "static");
+            !line.trim_start().starts_with("//")
+                && (declares && mutable.iter().any(|word| line.contains(word))
+                    || SHARED_STATE.iter().any(|word| line.contains(word)))
+        };
+        let sources =
+            self.bench.layout.under(self.bench.project).filter(|file| file.ends_with(".rs"));
+        let mut texts =
+            sources.flat_map(|file| std::fs::read_to_string(self.bench.worktree.root().join(file)));
+        texts.any(|text| text.lines().any(shares))
+    }
+
+    /// Runs each test alone. Where one fails that way, its whole program becomes a single test.
+    fn record_programs(&self, only: Option<&[Chosen]>) -> Result<Result<Vec<Recorded>, Red>> {
+        let workers = self.bench.workers;
+        let wholes = programs(self.bench, &self.built);
+        let divided =
+            workers.map(workers.jobs, &wholes, |slot, whole| whole.divide(&self.stage(slot)?))?;
+        let only = only.map(|only| only.iter().cloned().collect::<Choice>());
+        let chosen = |part: &Program| {
+            let test = Test { name: part.name.clone(), ..Test::default() };
+            only.as_ref().is_none_or(|only| only.covers(&test))
+        };
+        let parts = wholes
+            .iter()
+            .zip(&divided)
+            .flat_map(|(whole, parts)| parts.iter().map(move |it| (whole, it)));
+        let parts: Vec<_> = parts.filter(|(_, part)| chosen(part)).collect();
+        let runs =
+            workers.map(workers.jobs, &parts, |slot, (_, part)| Ok(self.record(slot, part)?.0))?;
+        let mut recorded: Vec<Recorded> = Vec::new();
+        let mut undivided = None;
+        for ((whole, part), mut run) in parts.into_iter().zip(runs) {
+            if undivided == Some(&whole.name) {
+                continue;
+            }
+            if run.status != Status::Passed {
+                run = self.record(0, part)?.0;
+            }
+            if run.status == Status::Passed {
+                recorded.push(Recorded { program: part.clone(), whole: Some(whole.clone()), run });
+                continue;
+            }
+            let (run, output) = self.record(0, whole)?;
+            if run.status != Status::Passed {
+                return Ok(Err(red(whole, &output)));
+            }
+            undivided = Some(&whole.name);
+            recorded.retain(|other| other.whole.as_ref().is_none_or(|it| it.name != whole.name));
+            recorded.push(Recorded { program: whole.clone(), whole: None, run });
+        }
+        Ok(Ok(recorded))
+    }
+
+    fn record_doctests(&self, programs: &[Program]) -> Result<Result<Vec<Recorded>, Red>> {
+        let workers = self.bench.workers;
+        let runs =
+            workers.map(workers.jobs, programs, |slot, program| self.record(slot, program))?;
+        let mut recorded = Vec::new();
+        for (program, first_try) in programs.iter().zip(runs) {
+            let passed = first_try.0.status == Status::Passed;
+            let (run, output) = if passed { first_try } else { self.record(0, program)? };
+            if run.status != Status::Passed {
+                return Ok(Err(red(program, &output)));
+            }
+            recorded.push(Recorded { program: program.clone(), whole: None, run });
+        }
+        Ok(Ok(recorded))
+    }
+}
