@@ -36,7 +36,7 @@ fn each_switch_acts_as_its_real_edit_and_each_probe_is_sound() {
         assert!(
             str::from_utf8(&placed.source[switch.edit.clone()])
                 .unwrap()
-                .contains(&mutant.replacement)
+                .contains(mutant.stand_in())
         );
     }
 }
@@ -61,7 +61,8 @@ fn the_runtime_reports_hits_values_results_and_runaways() {
         #[cfg_attr(any(), mutants::skip)]
         fn main() { drain(40); early(\"secret\", &7); }";
     let (mutants, placed) = place(source);
-    let number = |original| mutants.iter().position(|it| it.original == original).unwrap() as u32;
+    let number =
+        |original| mutants.iter().position(|it| &source[it.core()] == original).unwrap() as u32;
     let switch =
         |original| placed.switches.iter().find(|it| it.mutant == number(original)).unwrap();
     let bench = Bench::new();
