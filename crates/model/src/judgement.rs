@@ -52,6 +52,13 @@ pub struct Judged {
 }
 
 impl Judged {
+    /// The detail of a mutant whose run ended before its turn. The run's problems say why.
+    pub const NOT_RUN: &str = "not run";
+
+    pub fn was_not_run(&self) -> bool {
+        self.detail.as_deref() == Some(Self::NOT_RUN)
+    }
+
     pub fn new(mutant: Mutant, outcome: Outcome) -> Self {
         Self {
             mutant,

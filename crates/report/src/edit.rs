@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::Serialize;
-use unnoticed_model::{Finding, Mutant};
+use unnoticed_model::{Cause, Finding, Mutant};
 
 use crate::backticks;
 use crate::index::Index;
@@ -41,7 +41,11 @@ pub struct Diff {
 
 impl Diff {
     pub fn of_finding(finding: &Finding, index: &Index, detail: Detail) -> Self {
-        Self::new(index.mutants_of(finding).iter().map(|judged| &judged.mutant), index, detail)
+        // The remedy for code that is not built is the same whatever the edits are.
+        let is_brief = finding.cause == Cause::NotBuilt && detail == Detail::Compact;
+        let all = index.mutants_of(finding);
+        let shown = all.iter().take(if is_brief { 1 } else { all.len() });
+        Self::new(shown.map(|judged| &judged.mutant), index, detail)
     }
 
     /// Mutants in a row that edit the same lines share one copy of the original.

@@ -22,7 +22,9 @@ pub struct Section {
 /// Those that have something to say, the urgent ones last.
 pub fn sections(report: &Report) -> Vec<Section> {
     let judgement = &report.judgement;
-    let inconclusive = with_outcome(judgement, Outcome::Inconclusive).map(inconclusive);
+    let inconclusive = with_outcome(judgement, Outcome::Inconclusive)
+        .filter(|it| !it.was_not_run())
+        .map(inconclusive);
     let unjudged = report.verdict == Verdict::CouldNotJudge;
     [
         ("closed", report.closed.iter().map(words::closed).collect(), false),

@@ -60,6 +60,7 @@ pub fn settle(report: &mut Report) {
 fn inconclusive(judgement: &Judgement) -> Option<String> {
     let open: Vec<_> = (judgement.mutants.iter())
         .filter(|it| it.outcome == Outcome::Inconclusive && it.mutant.tier == Tier::Blocking)
+        .filter(|it| !it.was_not_run() || judgement.problems.is_empty())
         .collect();
     let first = open.first()?;
     Some(format!(
@@ -94,6 +95,15 @@ mod tests {
         assert_eq!(first.verdict, Verdict::CouldNotJudge);
         assert_eq!(report([open.advisory()]).verdict, Verdict::Pass);
         assert_eq!(after(&first, first.judgement.clone()).judgement, first.judgement);
+    }
+
+    #[test]
+    fn mutants_that_were_not_run_are_a_problem_only_where_none_explains_them() {
+        let unrun = survivor("a", 2).outcome(Outcome::Inconclusive);
+        let unrun = unrun.with(|it| it.detail = Some(Judged::NOT_RUN.into()));
+        assert_eq!(report([unrun.clone()]).verdict, Verdict::CouldNotJudge);
+        let red = Judgement { problems: vec!["the suite is red".into()], ..judgement([unrun]) };
+        assert_eq!(after(&Report::default(), red).judgement.problems, ["the suite is red"]);
     }
 
     #[test]

@@ -125,14 +125,14 @@ impl Trials<'_> {
     pub(super) fn tries(&self, mutant: u32) -> ([Vec<usize>; 2], bool) {
         let all = &self.reach.baseline.tests;
         let at_import = self.reach.infects_import(mutant);
-        let mut tests: Vec<_> = self.reach.infected(mutant).collect();
-        let infected = tests.len();
+        let infected: Vec<_> = self.reach.infected(mutant).collect();
+        let mut tests = infected.clone();
         if at_import && !self.reach.baseline.partial {
             tests = (0..all.len()).collect();
         }
         self.order.sort(mutant, &self.mutants[mutant as usize], &mut tests);
         tests.retain(|at| !self.lessons().dependent.contains(at));
-        let left_out = at_import || tests.len() < infected || self.leaves_state(mutant);
+        let left_out = at_import || tests.len() < infected.len() || self.leaves_state(mutant);
         // From import on, each further file has to be collected first.
         let file = tests.first().map(|at| &all[*at].file);
         let (mut first, mut second, mut spent) = (Vec::new(), Vec::new(), 0.0);
@@ -142,7 +142,7 @@ impl Trials<'_> {
             if fits && (!at_import || Some(&all[at].file) == file) {
                 spent += all[at].seconds;
                 first.push(at);
-            } else if !at_import {
+            } else if !at_import || infected.binary_search(&at).is_ok() {
                 second.push(at);
             }
         }

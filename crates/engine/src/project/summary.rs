@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
 use rayon::prelude::*;
-use unnoticed_model::{Judgement, Outcome, TestRecord};
+use unnoticed_model::{Judged, Judgement, Outcome, TestRecord};
 use unnoticed_runner::{Baseline, Choice, Fate, Role, Test};
 
 use crate::fast::Reach;
@@ -23,7 +23,7 @@ pub fn add(
 ) -> Result<()> {
     let reach =
         record.observed.as_ref().map(|(instrumented, baseline)| Reach::new(baseline, instrumented));
-    let unjudged = Settled::because(Outcome::Inconclusive, "not run");
+    let unjudged = Settled::because(Outcome::Inconclusive, Judged::NOT_RUN);
     for &number in wanted {
         let mutant = &project.mutants[number as usize];
         let settled = record.settled[number as usize].as_ref().unwrap_or(&unjudged);

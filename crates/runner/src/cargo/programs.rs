@@ -60,7 +60,8 @@ impl Program {
         }
         let one = |test: &str| Program {
             name: format!("{}::{test}", self.name),
-            job: self.job.clone().args(["--exact", test]),
+            // With more threads libtest waits on a timer, which would hide a deadlock.
+            job: self.job.clone().args(["--exact", test, "--test-threads=1"]),
             divisible: false,
             should_panic: false,
         };

@@ -9,10 +9,11 @@ pub const TYPING: Filter = Filter {
     test: Test::Code(|node, _| {
         let is_cast_type = node.previous().is_some_and(|it| it.kind() == "(")
             && node.passed_to().is_some_and(|call| call.name() == "cast");
+        let value = node.assignment().and_then(|it| it.field("right"));
         matches!(node.kind(), "type" | "type_parameter" | "type_alias_statement")
             || is_cast_type
             || is_guarded(node, |check| check.name() == "TYPE_CHECKING")
-            || is_call_to(node, |call| is_listed(TYPE_MAKERS, call.name()))
+            || is_call_to(value.unwrap_or(node), |call| is_listed(TYPE_MAKERS, call.name()))
             || assigned(node) == "TYPE_CHECKING"
             || node.is("not_operator")
                 && node.first().is_some_and(|it| it.name() == "TYPE_CHECKING")
