@@ -128,7 +128,7 @@ fn filters_name_the_noise() {
         ("equivalent", "def g(n=1): pass\ngo(sorted(a, reverse=False))", ", reverse=False"),
         ("equivalent", "go(re.search('^a', b))", "search"),
         ("typing", "TYPE_CHECKING = False", "False"),
-        ("typing", "T = TypeVar('T')", "T = TypeVar('T')"),
+        ("typing", "T = a\nT = TypeVar('T')", "T = TypeVar('T')"),
         ("duplicate", "if len(a) > 0: go()", ">"),
     ];
     for (filter, body, original) in cases {

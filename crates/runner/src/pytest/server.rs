@@ -41,7 +41,6 @@ impl Server {
         let temp = workers.empty_temp(slot)?;
         let job = job
             .args(["-o".to_owned(), format!("cache_dir={temp}/pytest-cache")])
-            .env("HYPOTHESIS_STORAGE_DIRECTORY", temp.join("hypothesis"))
             .env("TMPDIR", temp)
             .env("UNNOTICED_SOCKET", address.as_str());
         let warden = workers.warden(slot)?;

@@ -67,6 +67,9 @@ impl<'a> PytestSuite<'a> {
             // Whatever a plugin imports of the project at start-up is recorded too.
             self.mailbox(slot).post(true, Allowance::default(), &[])?;
             let job = self.environment.python().args(["-m", "unnoticed_pytest", "--color=no"]);
+            // With a fixed seed it keeps no examples there, only tables that take a second to make.
+            let tables = self.environment.run_folder.join("hypothesis");
+            let job = job.env("HYPOTHESIS_STORAGE_DIRECTORY", tables);
             *server = Some(Server::start(self.bench.workers, slot, job.args(&self.settings.args))?);
         }
         work(server.as_mut().expect("it was just started"))
