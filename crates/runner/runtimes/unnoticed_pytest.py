@@ -25,7 +25,7 @@ from typing import Any, NamedTuple, NoReturn
 import pytest
 import unnoticed_probes as probes
 import unnoticed_site
-from unnoticed_seal import Seal
+from unnoticed_seal import Seal, open_files
 
 Request = dict[str, Any]
 QUICK_SECONDS = 0.05
@@ -154,6 +154,7 @@ class Driver:
         self.failure: str | None = None
         self.setup_seconds = 0.0
         self.fixture_lines = ""
+        self.open_before: set[str] = set()
         self.last: pytest.Item | None = None
         self.wanted_files: set[Path] | None = None
         if handed:
@@ -191,6 +192,7 @@ class Driver:
             self.request = serve(self.channel, collected=False)
             if self.request.get("collect"):
                 self.channel = Channel()
+                self.open_before = open_files()
             self.start_trial()
             self.begin(self.request.get("import"))
         if self.request.get("files") is not None:
@@ -225,6 +227,7 @@ class Driver:
         self.channel.send("imported", trace=trace())
         forked_late = bool(self.request.get("collect"))
         if forked_late:
+            self.seal.note_what_is_held(self.open_before)
             self.channel.send("collected", forks=can_fork(), libraries=libraries())
             self.request = serve(self.channel, collected=True)
             self.start_trial()

@@ -6,6 +6,7 @@ look with the other workers stopped.
 
 from __future__ import annotations
 
+import glob
 import os
 import sys
 from collections.abc import Callable
@@ -62,11 +63,18 @@ NATIVE_CLIENTS = [
 WRITES = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 
 
+def open_files() -> set[str]:
+    """Empty outside Linux, where no trial is forked after collection."""
+    links = glob.glob("/proc/self/fd/*")
+    return {os.readlink(link) for link in links if os.path.lexists(link)}
+
+
 class Seal:
     def __init__(self, on_break: Callable[[], None]) -> None:
         """`on_break` is called before the deed."""
         self.on_break = on_break
         self.touched = False
+        self.holds_something = False
         self.private = (os.environ["TMPDIR"], unnoticed_site.RUN, os.devnull, ":memory:")
         unnoticed_site.listeners.update(dict.fromkeys(REACHES_OUT, self.on_reach))
         unnoticed_site.listeners.update(dict.fromkeys(CHANGES_A_PATH, self.on_change))
@@ -74,12 +82,19 @@ class Seal:
 
     @property
     def broken(self) -> bool:
-        return self.touched or not sys.modules.keys().isdisjoint(NATIVE_CLIENTS)
+        has_client = not sys.modules.keys().isdisjoint(NATIVE_CLIENTS)
+        return self.touched or self.holds_something or has_client
 
     def renew(self) -> None:
         self.touched = False
         if self.broken:
             self.on_break()
+
+    def note_what_is_held(self, before: set[str]) -> None:
+        """Tests can use a connection that was opened at import, and raise no event."""
+        harmless = (*self.private, "pipe:", "anon_inode:")
+        opened = open_files() - before
+        self.holds_something = self.touched and not all(it.startswith(harmless) for it in opened)
 
     def on_reach(self, *_: object) -> None:
         if not self.touched:

@@ -55,7 +55,10 @@ pub fn blame(
             if on_the_copy && (code == FAILED_EVALUATION || INTRINSIC.contains(&code)) {
                 withheld.absent.insert(evaluation.mutant, Some(error.message.clone()));
             }
-            let value = error.message.split_once("the index is ").filter(|_| !on_the_copy);
+            let value = error
+                .message
+                .split_once("the length is 0 but the index is ")
+                .filter(|_| !on_the_copy);
             if let Some((_, value)) = value {
                 let key = format!("{}:{}={value}", place.file, evaluation.constant);
                 withheld.values.insert(evaluation.mutant, key);

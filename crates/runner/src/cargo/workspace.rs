@@ -118,11 +118,15 @@ impl Workspace {
         let affected = self.affected(files);
         let argument = |file: &Utf8PathBuf| {
             let package = self.package_of(file).filter(|it| affected.contains(it))?;
-            let is_only_a_library = package.targets.iter().all(|it| !it.is_bin());
+            let sources = folder(package).join("src");
+            let mut roots = package.targets.iter().filter(|it| it.src_path.starts_with(&sources));
+            let is_only_a_library =
+                roots.next().is_some_and(|it| it.is_lib()) && roots.next().is_none();
             match package.targets.iter().find(|it| it.is_test() && it.src_path == *file) {
                 Some(it) => it.required_features.is_empty().then(|| format!("--test={}", it.name)),
-                None => (is_only_a_library && file.starts_with(folder(package).join("src")))
-                    .then(|| "--lib".to_owned()),
+                None => {
+                    (is_only_a_library && file.starts_with(&sources)).then(|| "--lib".to_owned())
+                }
             }
         };
         tests.iter().map(argument).collect()

@@ -85,8 +85,10 @@ fn candidates(bench: &Bench) -> Vec<Utf8PathBuf> {
 
 /// Poetry keeps environments outside the project, under a name that only it can work out.
 fn poetry(bench: &Bench) -> Option<Utf8PathBuf> {
-    let poetry = on_path("poetry").filter(|_| bench.layout.has(bench.project, "poetry.lock"))?;
-    let job = bench.workers.job(poetry, &bench.checkout.join(bench.project));
+    // Libraries often keep their lock file out of git.
+    let project = bench.checkout.join(bench.project);
+    let poetry = on_path("poetry").filter(|_| project.join("poetry.lock").exists())?;
+    let job = bench.workers.job(poetry, &project);
     let output = unnoticed_process::output(&job.args(["env", "info", "--executable"]), &[]).ok()?;
     Some(String::from_utf8_lossy(&output.stdout).trim().into())
 }

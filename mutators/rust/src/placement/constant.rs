@@ -6,7 +6,7 @@ use unnoticed_model::Evaluation;
 use super::splice::{Layer, Text};
 use super::{Placer, Target};
 use crate::syntax::tokens::Tokens;
-use crate::syntax::{Kind, Node, shape};
+use crate::syntax::{Kind, Node, attributes, shape};
 
 /// The types whose equal values no program can tell apart, and that a constant can compare.
 pub const COMPARABLE: [&str; 14] = [
@@ -81,8 +81,17 @@ impl Placer<'_> {
         let compared = COMPARABLE.contains(&&*ty);
         if compared {
             code += &format!("const __UNNOTICED_VALUE: {ty} = {}; ", value.line());
-            // The error names the index, and so the copy's value if an index can hold it.
-            let value = if ty.ends_with("128") {
+            // The error names the index, and so the copy's value, unless that is too wide for one
+            // or may be another in the next compilation.
+            let varies = |it: Node| {
+                matches!(it.kind(), Kind::Constant(_))
+                    && (it.mentions(&["cfg"])
+                        || it
+                            .lineage()
+                            .flat_map(Node::attributes)
+                            .any(|it| attributes::condition(it).is_some()))
+            };
+            let value = if ty.ends_with("128") || self.tree.nodes().any(varies) {
                 format!("{number}")
             } else {
                 "__UNNOTICED_COPY as usize".into()

@@ -1,17 +1,35 @@
 //! Tells a deadlock from a long wait, by the system calls that threads are blocked in.
 
 use std::fs;
+use std::time::Duration;
 
 use rustix::process::Pid;
+
+const BETWEEN_LOOKS: Duration = Duration::from_millis(10);
 
 /// Whether every thread of a process and its descendants waits for another, with no time limit.
 pub fn is_stuck(pid: u32) -> bool {
     let Some(pid) = pid.try_into().ok().and_then(Pid::from_raw) else { return false };
-    let Ok(threads) = fs::read_dir(format!("/proc/{pid}/task")) else { return false };
-    let mut calls =
-        threads.flatten().map(|thread| fs::read_to_string(thread.path().join("syscall")));
-    calls.all(|call| call.is_ok_and(|call| waits_without_end(&call) || reads_a_pipe(pid, &call)))
-        && super::listed_children(pid).iter().all(|it| is_stuck(it.pid.as_raw_pid().unsigned_abs()))
+    // Threads that hand work back and forth can each be caught waiting, so none may have woken.
+    waiting_threads(pid).is_some_and(|first| {
+        std::thread::sleep(BETWEEN_LOOKS);
+        !first.is_empty() && waiting_threads(pid) == Some(first)
+    })
+}
+
+/// How often each thread of a family has gone to sleep, if all wait with no time limit.
+fn waiting_threads(pid: Pid) -> Option<Vec<String>> {
+    let mut counts = Vec::new();
+    for thread in fs::read_dir(format!("/proc/{pid}/task")).ok()?.flatten() {
+        let read = |name| fs::read_to_string(thread.path().join(name)).ok();
+        read("syscall").filter(|call| waits_without_end(call) || reads_a_pipe(pid, call))?;
+        counts
+            .push(read("status")?.lines().filter(|line| line.contains("ctxt_switches")).collect());
+    }
+    for child in super::listed_children(pid) {
+        counts.extend(waiting_threads(child.pid)?);
+    }
+    Some(counts)
 }
 
 /// `call` holds the call's number, and then its arguments in hex.

@@ -174,7 +174,11 @@ impl Suite for CargoSuite<'_> {
         let Some(stage) = stage else { return Ok(TrialResult::default()) };
         let mut result = TrialResult { sealed: trial.sealed, ..TrialResult::default() };
         for (name, allowance) in processes {
-            let (run, _) = self.runnable[name].0.run(&stage, false, trial.mutants, allowance)?;
+            let (run, output) =
+                self.runnable[name].0.run(&stage, false, trial.mutants, allowance)?;
+            // The seal itself may be what failed it.
+            result.sealed &=
+                !["Permission denied", "PermissionDenied"].iter().any(|it| output.contains(it));
             let stop = run.status != Status::Passed && !trial.keep_going;
             result.runs.push(run);
             if stop {
