@@ -58,14 +58,16 @@ pub fn settle(report: &mut Report) {
 }
 
 fn inconclusive(judgement: &Judgement) -> Option<String> {
+    const STAYED: &str = "that could block stayed inconclusive";
+    // An earlier conclusion's own problem does not say why a mutant was not run.
+    let explained = judgement.problems.iter().any(|problem| !problem.contains(STAYED));
     let open: Vec<_> = (judgement.mutants.iter())
         .filter(|it| it.outcome == Outcome::Inconclusive && it.mutant.tier == Tier::Blocking)
-        .filter(|it| !it.was_not_run() || judgement.problems.is_empty())
+        .filter(|it| !(it.was_not_run() && explained))
         .collect();
     let first = open.first()?;
     Some(format!(
-        "{} that could block stayed inconclusive, the first at {}:{} ({}); remove that cause and \
-         run again",
+        "{} {STAYED}, the first at {}:{} ({}); remove that cause and run again",
         words::count(open.len(), "mutant"),
         first.mutant.file,
         first.mutant.line,
@@ -75,18 +77,10 @@ fn inconclusive(judgement: &Judgement) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use unnoticed_model::{Finding, Id, Judged, TestRecord, Weakness};
+    use unnoticed_model::Judged;
 
     use super::*;
-    use crate::samples::{Sample, judgement, report, report_under, survivor};
-
-    fn after(previous: &Report, judgement: Judgement) -> Report {
-        report_under(judgement, &Policy::default(), &Decisions::default(), Some(previous))
-    }
-
-    fn progress(findings: &[Finding]) -> Vec<(&str, Progress)> {
-        findings.iter().map(|it| (it.id.0.as_str(), it.progress.unwrap())).collect()
-    }
+    use crate::samples::{Sample, after, judgement, report, survivor};
 
     #[test]
     fn only_a_mutant_that_could_block_makes_an_inconclusive_run() {
@@ -107,50 +101,34 @@ mod tests {
     }
 
     #[test]
-    fn findings_are_followed_by_their_mutants() {
-        let first =
-            report([survivor("a", 2), survivor("b", 2), survivor("c", 3), survivor("d", 4)]);
-        let killed = |id, line| survivor(id, line).outcome(Outcome::Killed);
-        let now = judgement([killed("a", 2), survivor("b", 2), killed("c", 3), survivor("e", 5)]);
-        let second = after(&first, now);
-        assert_eq!(progress(&second.findings), [("b", Progress::Carried), ("e", Progress::New)]);
-        assert_eq!(progress(&second.closed), [("c", Progress::Fixed), ("d", Progress::Gone)]);
+    fn an_inconclusive_run_names_its_first_cause_once() {
+        let open = |id, line, detail: Option<&str>| {
+            let detail = detail.map(str::to_owned);
+            survivor(id, line).outcome(Outcome::Inconclusive).with(|it| it.detail = detail)
+        };
+        let first = report([open("a", 2, Some("no disk")), open("b", 3, Some(Judged::NOT_RUN))]);
+        let expected = "2 mutants that could block stayed inconclusive, the first at src/age.py:2 \
+                        (no disk); remove that cause and run again";
+        assert_eq!(first.judgement.problems, [expected]);
+        assert_eq!(after(&first, first.judgement.clone()).judgement.problems, [expected]);
+
+        let problems = vec!["the suite is red".into()];
+        let red = after(&first, Judgement { problems, ..judgement([open("a", 2, None)]) });
+        assert!(red.judgement.problems[1].contains("(flaky tests or a spent budget)"));
     }
 
     #[test]
-    fn a_run_that_broke_off_closes_nothing() {
-        let broken = Judgement { problems: vec!["the suite is red".into()], ..judgement([]) };
-        let second = after(&report([survivor("a", 2)]), broken);
-        assert_eq!((second.verdict, second.closed), (Verdict::CouldNotJudge, vec![]));
-    }
-
-    #[test]
-    fn each_weakness_is_reported_and_none_blocks() {
-        let test = |name: &str, asserts, kills: &[Id]| TestRecord {
-            name: name.to_owned(),
-            asserts,
-            reaches: vec![Id("a".into())],
-            kills: kills.to_vec(),
-            ..TestRecord::default()
-        };
-        let weaknesses = |mutants: Vec<Judged>, tests| {
-            let report = after(&Report::default(), Judgement { tests, ..judgement(mutants) });
-            assert_eq!(report.verdict, Verdict::Pass);
-            report.weak_tests.into_iter().map(|it| (it.name, it.weakness)).collect::<Vec<_>>()
-        };
-        let body = survivor("body", 2).operator("body").advisory();
-        let killed = survivor("a", 2).outcome(Outcome::Killed);
-        let tests = vec![
-            test("idle", true, &[]),
-            test("mute", false, &[]),
-            test("good", true, &[Id("a".into())]),
-        ];
-        let expected = [
-            ("idle".to_owned(), Weakness::KillsNothing),
-            ("mute".to_owned(), Weakness::AssertsNothing),
-            ("adult".to_owned(), Weakness::PseudoTested),
-        ];
-        assert_eq!(weaknesses(vec![body.clone(), killed.clone()], tests), expected);
-        assert_eq!(weaknesses(vec![body, killed.operator("body")], vec![]), []);
+    fn a_report_is_stamped_and_lists_blocking_findings_first_and_then_by_place() {
+        let at = |id, line, column| survivor(id, line).with(|it| it.mutant.column = column);
+        let found = report([
+            at("advice", 1, 1).advisory(),
+            at("right", 2, 9),
+            at("left", 2, 5).with(|it| it.mutant.site += 1),
+            at("below", 3, 1),
+            at("file", 9, 1).with(|it| it.mutant.file = "a.py".into()),
+        ]);
+        let order: Vec<_> = found.findings.iter().map(|it| it.id.0.as_str()).collect();
+        assert_eq!(order, ["file", "left", "right", "below", "advice"]);
+        assert_eq!((found.schema, found.tool.as_str()), (SCHEMA, TOOL));
     }
 }

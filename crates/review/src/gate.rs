@@ -138,26 +138,28 @@ fn failure(verdict: Verdict, cause: String, remedy: &str) -> Failure {
 
 #[cfg(test)]
 mod tests {
-    use unnoticed_model::Shard;
+    use unnoticed_model::{Round, Shard};
 
     use super::*;
-    use crate::samples::report;
+    use crate::ledger::Coverage;
+    use crate::samples::{Sample, report, survivor};
+
+    fn facts(report: &Report) -> Facts<'_> {
+        let subject = Subject { base: "", head: "", policy: "" };
+        Facts { subject, report, behind: None, red: &[], require_review: false, review: None }
+    }
+
+    fn judged(facts: &Facts) -> (Verdict, String) {
+        let failures = failures(facts);
+        (verdict(&failures), failures.iter().map(|it| format!("{it}\n")).collect())
+    }
 
     #[test]
     fn a_passing_verdict_counts_only_for_exactly_its_subject() {
         let causes = |edit: fn(&mut Report)| {
             let mut report = report([]);
             edit(&mut report);
-            let subject = Subject { base: "", head: "", policy: "" };
-            let facts = Facts {
-                subject,
-                report: &report,
-                behind: None,
-                red: &[],
-                require_review: false,
-                review: None,
-            };
-            failures(&facts).into_iter().map(|it| it.cause).collect::<String>()
+            failures(&facts(&report)).into_iter().map(|it| it.cause).collect::<String>()
         };
         assert_eq!(causes(|_| ()), "");
         assert!(causes(|it| it.judgement.head.push('x')).contains("the head x"));
@@ -166,5 +168,68 @@ mod tests {
         assert!(causes(|it| it.policy.push('x')).contains("the policy x"));
         assert!(causes(|it| it.tool = "0.0.0".into()).contains("the tool version 0.0.0"));
         assert!(causes(|it| it.shard = Some(Shard { index: 1, count: 2 })).contains("shard 1/2"));
+    }
+
+    #[test]
+    fn the_gravest_part_of_a_verdict_decides_and_advice_does_not() {
+        let advice = survivor("advice", 9).advisory();
+        assert_eq!(judged(&facts(&report([advice.clone()]))), (Verdict::Pass, String::new()));
+
+        let mut report = report([survivor("a", 2), survivor("b", 3), advice]);
+        let expect = |report: &Report, expected, line: &str| {
+            let (verdict, text) = judged(&facts(report));
+            assert!(verdict == expected && text.starts_with(line), "{verdict:?}: {text}");
+            text.lines().count()
+        };
+        let blocked = "the verdict has 2 blocking findings; fix each";
+        assert_eq!(expect(&report, Verdict::Block, blocked), 1);
+        report.questions.push("why?".into());
+        assert_eq!(expect(&report, Verdict::NeedsHuman, "the verdict has 1 question; a person"), 2);
+        report.judgement.problems.push("the suite is red".into());
+        assert_eq!(expect(&report, Verdict::CouldNotJudge, "the verdict has 1 problem; remove"), 3);
+
+        // What a stale verdict says is beside the point.
+        report.judgement.partial = true;
+        let stale = "the verdict is of a partial run; run `unnoticed run` again";
+        assert_eq!(expect(&report, Verdict::CouldNotJudge, stale), 1);
+    }
+
+    #[test]
+    fn a_head_that_is_behind_or_fails_a_check_is_blocked() {
+        let report = report([]);
+        let behind = judged(&Facts { behind: Some("0123456789abcdef"), ..facts(&report) });
+        let expected = "the head lacks the base's tip, 0123456789; rebase, or merge it in\n";
+        assert_eq!(behind, (Verdict::Block, expected.to_owned()));
+        for (on_base, remedy) in [(false, "run it and fix"), (true, "it fails on the base too")] {
+            let red = [Red { command: "lint".into(), output: String::new(), on_base }];
+            let (verdict, text) = judged(&Facts { red: &red, ..facts(&report) });
+            assert_eq!(verdict, Verdict::Block);
+            assert!(text.starts_with(&format!("the check `lint` fails; {remedy}")), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_required_review_must_be_of_this_code_under_these_rules() {
+        let report = report([]);
+        let after = |edit: fn(&mut Entry), changed: &[&str]| {
+            let mut entry = Entry {
+                round: Round { commit: "0123456789abcdef".into(), ..Round::default() },
+                tool: TOOL.into(),
+                coverage: Coverage::Reviewed,
+                ..Entry::default()
+            };
+            edit(&mut entry);
+            let review = Some((&entry, changed.iter().map(|it| it.to_string()).collect()));
+            judged(&Facts { require_review: true, review, ..facts(&report) })
+        };
+        assert_eq!(after(|_| (), &[".unnoticed/a.toml"]).0, Verdict::Pass);
+        for ((verdict, text), cause) in [
+            (judged(&Facts { require_review: true, ..facts(&report) }), "has none; commit, then"),
+            (after(|it| it.coverage = Coverage::Unreviewed, &[]), "the head has none"),
+            (after(|it| it.base.push('x'), &[]), "review of 0123456789 was for another base"),
+            (after(|_| (), &[".unnoticed/a.toml", "b.py"]), "b.py has changed since the review"),
+        ] {
+            assert!(verdict == Verdict::Block && text.contains(cause), "{cause}: {text}");
+        }
     }
 }

@@ -89,7 +89,7 @@ pub fn recheck(findings: &[Finding], judgement: &Judgement) -> Vec<Recheck> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::samples::{Sample, judgement, report, survivor};
+    use crate::samples::{Sample, judgement, names, report, survivor};
 
     #[test]
     fn a_finding_is_as_open_as_its_most_open_mutant() {
@@ -105,5 +105,33 @@ mod tests {
         assert_eq!(status(&[Killed, Skipped], &[]), Status::Skipped);
         assert_eq!(status(&[], &[]), Status::Gone);
         assert_eq!(status(&[], &["the suite is red".into()]), Status::Inconclusive);
+    }
+
+    #[test]
+    fn a_recheck_names_the_killers_and_what_still_survives() {
+        use Outcome::*;
+        let findings = report(["a", "b", "c"].map(|id| survivor(id, 2))).findings;
+        let after = |outcomes: &[Outcome], killers: &[&str], problems: &[String]| {
+            let mut now: Vec<_> = (["a", "b", "c"].iter().zip(outcomes))
+                .map(|(id, it)| survivor(id, 2).outcome(*it))
+                .collect();
+            for (judged, killer) in now.iter_mut().zip(killers) {
+                judged.killed_by = Some(killer.to_string());
+            }
+            recheck(&findings, &Judgement { problems: problems.into(), ..judgement(now) }).remove(0)
+        };
+        let red = ["the suite is red".to_owned()];
+        for (recheck, expected) in [
+            (after(&[Killed; 3], &["y", "x", "y"], &red), "a: killed by x and y"),
+            (after(&[Timeout], &[], &[]), "a: killed"),
+            (after(&[Killed], &["x"], &red), "a: could not be judged"),
+            (after(&[Survived, Inconclusive], &[], &[]), "a: could not be judged"),
+            (after(&[Killed, NotBuilt], &["x"], &[]), "a: still survives"),
+            (after(&[Skipped], &[], &[]), "a: skipped, not killed"),
+            (after(&[Unviable], &[], &[]), "a: the code is gone"),
+        ] {
+            assert_eq!(recheck.to_string(), expected);
+        }
+        assert_eq!(names(&after(&[Killed, Survived, Skipped], &[], &[]).surviving), ["b"]);
     }
 }

@@ -17,6 +17,8 @@ const BOUNDARY: Operator = Operator {
     after: "",
 };
 
+const STATEMENT: Operator = Operator { id: "statement", ..BOUNDARY };
+
 pub const TEST: &str = "tests/test_age.py::test_thirty";
 
 /// A boundary mutant in `adult`. Each line is a hundred bytes long.
@@ -72,6 +74,28 @@ pub trait Sample: Sized {
         self.with(|it| it.mutant.tier = Tier::Advisory)
     }
 
+    fn evidence(self, edit: impl FnOnce(&mut Evidence)) -> Judged {
+        self.with(|it| edit(it.evidence.get_or_insert_default()))
+    }
+
+    /// In the function `minor` of the same file.
+    fn elsewhere(self) -> Judged {
+        let minor = Function { name: "minor".to_owned(), start: 9000, ..Function::default() };
+        self.with(|it| it.mutant.function = Some(minor))
+    }
+
+    fn within(self, block: &Block) -> Judged {
+        self.with(|it| it.mutant.blocks.push(block.clone()))
+    }
+
+    /// Unreached, although tests enter the block that it is in.
+    fn left_before(self) -> Judged {
+        self.seen(Difference::Unknown).outcome(Outcome::Unreached).with(|it| {
+            let turn_away = it.mutant.blocks.last().cloned().map(TurnAway::LeavesEarly);
+            it.evidence.get_or_insert_default().turn_away = turn_away;
+        })
+    }
+
     /// Unreached, inside these nested blocks.
     fn behind(self, blocks: &[&Block]) -> Judged {
         self.seen(Difference::Unknown).outcome(Outcome::Unreached).with(|it| {
@@ -97,13 +121,20 @@ pub fn report(mutants: impl IntoIterator<Item = Judged>) -> Report {
     report_under(judgement(mutants), &Policy::default(), &Decisions::default(), None)
 }
 
+pub fn after(previous: &Report, judgement: Judgement) -> Report {
+    report_under(judgement, &Policy::default(), &Decisions::default(), Some(previous))
+}
+
 pub fn report_under(
     judgement: Judgement,
     policy: &Policy,
     decisions: &Decisions,
     previous: Option<&Report>,
 ) -> Report {
-    conclude(judgement, &Context { operators: &[&BOUNDARY], policy, decisions, previous })
+    conclude(
+        judgement,
+        &Context { operators: &[&BOUNDARY, &STATEMENT], policy, decisions, previous },
+    )
 }
 
 pub fn names(ids: &[Id]) -> Vec<&str> {

@@ -95,7 +95,23 @@ impl Budget {
 
 #[cfg(test)]
 mod tests {
+    use unnoticed_model::Round;
+
     use super::*;
+
+    /// One round that took 90 seconds and 2 dollars.
+    fn ledger(coverage: Coverage) -> Ledger {
+        let round = Round { seconds: 90.0, cost: Some(2.0), ..Round::default() };
+        Ledger { rounds: vec![Entry { round, coverage, ..Entry::default() }], ..Ledger::default() }
+    }
+
+    fn settings(text: &str) -> LoopSettings {
+        toml::from_str(text).unwrap()
+    }
+
+    fn red(on_base: bool) -> [Red; 1] {
+        [Red { command: "lint".into(), output: String::new(), on_base }]
+    }
 
     fn step(rounds: &[(usize, &str)]) -> Step {
         let entry = |(open_mutants, failure): &(usize, &str)| Entry {
@@ -118,5 +134,62 @@ mod tests {
             matches!(step(&[(3, ""), (5, ""), (4, "")]), Step::Stop(why) if why.contains("shrunk"))
         );
         assert_eq!(step(&[(3, "a b"), (2, "b"), (1, "c b")]), Step::Stop(thrice("b")));
+    }
+
+    #[test]
+    fn as_many_open_mutants_as_two_fixes_ago_are_no_progress() {
+        let why = "the open mutants have not shrunk in two fixes (from 1 to 1)";
+        assert_eq!(step(&[(9, ""), (1, ""), (5, ""), (1, "")]), Step::Stop(why.into()));
+        assert!(thrice("b").ends_with("3 times: b"));
+    }
+
+    #[test]
+    fn a_loop_ends_only_on_a_green_pass_that_a_review_covers() {
+        let pass = Report { verdict: Verdict::Pass, ..Report::default() };
+        let step = |coverage, red: &[Red]| next(&ledger(coverage), &pass, red, &settings(""));
+        for (coverage, expected) in [
+            (Coverage::Reviewed, Step::End("the review is clean")),
+            (Coverage::Decisions, Step::End("there was nothing to fix")),
+            (Coverage::Wording, Step::End("the last fixes were all wording or precision")),
+            (Coverage::Unreviewed, Step::Fix),
+        ] {
+            assert_eq!(step(coverage, &[]), expected);
+            assert_eq!(step(coverage, &red(false)), Step::Fix);
+        }
+    }
+
+    #[test]
+    fn a_loop_stops_at_a_limit_and_at_what_no_fixer_can_mend() {
+        let ledger = ledger(Coverage::Reviewed);
+        let stop = |why: &str| Step::Stop(why.to_owned());
+        let mut report = Report { verdict: Verdict::Block, ..Report::default() };
+        for (limits, expected) in [
+            ("max-rounds = 2\nmax-minutes = 1.6\nmax-cost = 2.1", Step::Fix),
+            ("max-rounds = 1", stop("it reached its cap of 1 round")),
+            ("max-minutes = 1.5", stop("its time budget of 1.5 minutes is spent")),
+            ("max-minutes = 1.0", stop("its time budget of 1 minute is spent")),
+            ("max-cost = 2.0", stop("its cost budget of $2.00 is spent ($2.00)")),
+            ("max-cost = 1.5", stop("its cost budget of $1.50 is spent ($2.00)")),
+        ] {
+            assert_eq!(next(&ledger, &report, &[], &settings(limits)), expected);
+        }
+        let step = |report: &Report| next(&ledger, report, &red(true), &settings(""));
+        assert_eq!(step(&report), stop("the check `lint` already fails on the base"));
+        report.questions.push("why?".into());
+        assert_eq!(step(&report), stop("a question needs a person's answer"));
+    }
+
+    #[test]
+    fn a_call_gets_no_more_than_the_loop_has_left() {
+        for (limits, seconds, dollars) in [
+            ("", 100, None),
+            ("max-minutes = 2.0\nmax-cost = 5.0", 30, Some(3.0)),
+            ("max-minutes = 9.0", 100, None),
+            ("max-minutes = 1.0", 0, None),
+        ] {
+            let left = Budget::left(&ledger(Coverage::Reviewed), &settings(limits));
+            let deadline = left.deadline(Duration::from_secs(100));
+            assert_eq!((deadline.as_secs(), left.dollars), (seconds, dollars), "{limits}");
+        }
     }
 }

@@ -59,3 +59,78 @@ fn pseudo_tested(judgement: &Judgement) -> impl Iterator<Item = WeakTest> {
         message: "tests run it, yet its whole body can go and none of them fails".to_owned(),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use unnoticed_model::{Id, Report, Verdict};
+
+    use super::*;
+    use crate::samples::{Sample, after, judgement, survivor};
+
+    #[test]
+    fn each_weakness_is_reported_and_none_blocks() {
+        let test = |name: &str, asserts, kills: &[Id]| TestRecord {
+            name: name.to_owned(),
+            asserts,
+            reaches: vec![Id("a".into())],
+            kills: kills.to_vec(),
+            ..TestRecord::default()
+        };
+        let weaknesses = |mutants: Vec<Judged>, tests| {
+            let report = after(&Report::default(), Judgement { tests, ..judgement(mutants) });
+            assert_eq!(report.verdict, Verdict::Pass);
+            report.weak_tests.into_iter().map(|it| (it.name, it.weakness)).collect::<Vec<_>>()
+        };
+        let body = survivor("body", 2).operator("body").advisory();
+        let killed = survivor("a", 2).outcome(Outcome::Killed);
+        let tests = vec![
+            test("idle", true, &[]),
+            test("mute", false, &[]),
+            test("good", true, &[Id("a".into())]),
+        ];
+        let expected = [
+            ("idle".to_owned(), Weakness::KillsNothing),
+            ("mute".to_owned(), Weakness::AssertsNothing),
+            ("adult".to_owned(), Weakness::PseudoTested),
+        ];
+        assert_eq!(weaknesses(vec![body.clone(), killed.clone()], tests), expected);
+        assert_eq!(weaknesses(vec![body, killed.operator("body")], vec![]), []);
+    }
+
+    #[test]
+    fn a_test_that_kills_nothing_is_blamed_only_for_edits_that_were_judged() {
+        let idle = |reaches: &[&str]| {
+            let test = TestRecord {
+                file: Some("test_age.py".into()),
+                line: Some(7),
+                asserts: true,
+                reaches: reaches.iter().map(|id| Id(id.to_string())).collect(),
+                ..TestRecord::default()
+            };
+            let mutants = [
+                survivor("a", 2),
+                survivor("b", 3).elsewhere().outcome(Outcome::Killed),
+                survivor("c", 4),
+                survivor("unviable", 5).outcome(Outcome::Unviable),
+            ];
+            weak_tests(&Judgement { tests: vec![test], ..judgement(mutants) })
+        };
+        assert_eq!(idle(&["unviable", "unknown"]), []);
+        let [weak] = &idle(&["a", "b", "c", "unviable"])[..] else { panic!() };
+        assert!(
+            weak.message.starts_with("it runs 3 edits in `adult` and `minor` and notices none")
+        );
+        assert_eq!((weak.file.as_deref(), weak.line), (Some("test_age.py"), Some(7)));
+    }
+
+    #[test]
+    fn a_function_is_pseudo_tested_if_tests_run_it_and_notice_no_stand_in() {
+        let body = |outcome| survivor("a", 2).operator("body").outcome(outcome);
+        assert_eq!(weak_tests(&judgement([body(Outcome::Unreached), survivor("b", 3)])), []);
+        let mutants =
+            [body(Outcome::Survived), body(Outcome::Unviable), body(Outcome::Killed).elsewhere()];
+        let [weak] = &weak_tests(&judgement(mutants))[..] else { panic!() };
+        assert_eq!((weak.file.as_deref(), weak.line), (Some("src/age.py"), Some(0)));
+        assert!(weak.message.contains("its whole body can go"));
+    }
+}

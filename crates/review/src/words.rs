@@ -74,3 +74,43 @@ pub fn tail(log: &str, count: usize) -> String {
 pub fn short(commit: &str) -> &str {
     &commit[..commit.floor_char_boundary(10)]
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_are_listed_in_order_and_once_each() {
+        assert_eq!(lines([3, 3]), "line 3");
+        assert_eq!(lines([10, 3, 7, 3]), "lines 3, 7 and 10");
+    }
+
+    #[test]
+    fn an_excerpt_is_one_short_line_without_separators() {
+        assert_eq!(code("a\n    .b();"), "`a .b();`");
+        assert_eq!(excerpt(", a\n    .b(); "), "`a .b()`");
+        let most = "é".repeat(30);
+        assert_eq!(excerpt(&most), format!("`{most}`"));
+        assert_eq!(excerpt(&format!("{most}x")), format!("`{most}…`"));
+    }
+
+    #[test]
+    fn an_edit_is_a_loss_an_addition_or_a_swap() {
+        for (old, new, expected) in [
+            ("save()", " pass ", "the loss of `save()`"),
+            ("save();", " ", "the loss of `save()`"),
+            (" ", "!", "an added `!`"),
+            ("max", "min", "`min` in place of `max`"),
+        ] {
+            let mutant =
+                Mutant { original: old.into(), replacement: new.into(), ..Mutant::default() };
+            assert_eq!(edit(&mutant), expected);
+        }
+    }
+
+    #[test]
+    fn a_tail_passes_over_blank_lines_and_cuts_long_ones() {
+        assert_eq!(tail("a\nb\n  \nc\n\n", 2), "b\nc");
+        assert_eq!(tail(&"x".repeat(400), 2).len(), 300);
+    }
+}

@@ -1,5 +1,8 @@
 //! Applies decisions to findings, as far as policy lets their makers waive anything.
 
+#[cfg(test)]
+mod tests;
+
 use std::collections::{BTreeMap, HashMap};
 
 use unnoticed_model::{Cause, Decided, Finding, Id, Judged, Judgement, Tier, Waiver, WaiverKind};
@@ -162,114 +165,5 @@ fn marker_finding(waiver: &Waiver) -> Finding {
         blocking: true,
         mutants: waiver.mutants.clone(),
         ..Finding::default()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use unnoticed_model::{Report, Verdict};
-
-    use super::*;
-    use crate::Decisions;
-    use crate::samples::{Sample, judgement, names, report, report_under, survivor};
-
-    fn decide(report: &Report, choice: Choice, origins: &[Origin]) -> Decisions {
-        let mut decisions = Decisions::default();
-        for (finding, origin) in report.findings.iter().zip(origins) {
-            let logic = ["logic".to_owned()].into();
-            decisions
-                .add(Decision::new(finding, logic, choice, "why", Some("#7")).unwrap(), *origin);
-        }
-        decisions
-    }
-
-    fn policy(settings: &str) -> Policy {
-        toml::from_str(settings).unwrap()
-    }
-
-    fn verdict(settings: &str, choice: Choice, origins: &[Origin]) -> Verdict {
-        let first = report([survivor("a", 2), survivor("b", 3)]);
-        let decisions = decide(&first, choice, origins);
-        report_under(first.judgement, &policy(settings), &decisions, None).verdict
-    }
-
-    #[test]
-    fn policy_says_whose_waivers_count() {
-        use Origin::{Author, Base, Runner};
-        for (settings, origins, expected) in [
-            ("", [Author, Author], Verdict::Pass),
-            ("max-waivers = 1", [Author, Author], Verdict::NeedsHuman),
-            ("max-waivers = 1", [Author, Base], Verdict::Pass),
-            ("waivers = 'trusted'", [Author, Runner], Verdict::Block),
-            ("waivers = 'trusted'", [Base, Runner], Verdict::Pass),
-            ("protected = ['src/']", [Author, Runner], Verdict::Block),
-            ("protected = ['src/*.py']", [Base, Runner], Verdict::Pass),
-            ("protected = ['src/auth']", [Author, Author], Verdict::Pass),
-        ] {
-            assert_eq!(
-                verdict(settings, Choice::Reject, &origins),
-                expected,
-                "{settings} {origins:?}"
-            );
-        }
-    }
-
-    #[test]
-    fn only_reject_and_leave_take_a_finding_off_the_list() {
-        let both = [Origin::Author; 2];
-        assert_eq!(verdict("", Choice::Leave, &both), Verdict::Pass);
-        assert_eq!(verdict("", Choice::Fix, &both), Verdict::Block);
-        assert_eq!(verdict("", Choice::Ask, &both), Verdict::NeedsHuman);
-    }
-
-    #[test]
-    fn the_runner_overrules_the_author() {
-        let first = report([survivor("a", 2)]);
-        let mut decisions = decide(&first, Choice::Fix, &[Origin::Runner]);
-        let waiver = decide(&first, Choice::Reject, &[Origin::Author]);
-        decisions.add(waiver.iter().next().unwrap().clone(), Origin::Author);
-        let second = report_under(first.judgement, &policy(""), &decisions, None);
-        assert_eq!(second.verdict, Verdict::Block);
-    }
-
-    #[test]
-    fn a_decision_covers_neither_a_later_survivor_nor_changed_logic() {
-        let decisions = decide(&report([survivor("a", 2)]), Choice::Reject, &[Origin::Author]);
-        let open = |mutants: Vec<Judged>| {
-            report_under(judgement(mutants), &policy(""), &decisions, None).findings[0]
-                .mutants
-                .clone()
-        };
-        assert_eq!(names(&open(vec![survivor("a", 9), survivor("b", 9)])), ["b"]);
-        let changed =
-            survivor("a", 2).with(|it| it.mutant.function.as_mut().unwrap().fingerprint.clear());
-        assert_eq!(names(&open(vec![changed])), ["a"]);
-    }
-
-    #[test]
-    fn a_new_marker_is_a_waiver_that_only_a_trusted_decision_approves() {
-        let marker = Waiver {
-            kind: WaiverKind::Suppression,
-            file: "src/age.py".into(),
-            line: 2,
-            reason: "too hard".into(),
-            function: None,
-            mutants: vec![Id("a".into())],
-        };
-        let under = |settings, decisions: &Decisions| {
-            let marked = Judgement { waivers: vec![marker.clone()], ..judgement([]) };
-            report_under(marked, &policy(settings), decisions, None)
-        };
-        let none = Decisions::default();
-        assert!(under("", &none).decided[0].waiver);
-        assert_eq!(under("max-waivers = 0", &none).verdict, Verdict::NeedsHuman);
-        let refused = under("protected = ['src']", &none);
-        assert_eq!(refused.findings[0].cause, Cause::Waiver);
-        for (origin, expected) in
-            [(Origin::Author, Verdict::Block), (Origin::Runner, Verdict::Pass)]
-        {
-            let approval = decide(&refused, Choice::Reject, &[origin]);
-            assert_eq!(under("protected = ['src']", &approval).verdict, expected);
-        }
     }
 }

@@ -1,5 +1,9 @@
+mod folding;
+mod notes;
+mod remedies;
+
 use unnoticed_model::Difference::{Never, Seen, Unknown};
-use unnoticed_model::{Cause, Finding, Judged, Outcome, TurnAway, Verdict};
+use unnoticed_model::{Cause, Finding, Judged, Outcome, Verdict};
 
 use crate::samples::{Sample, TEST, block, names, report, survivor};
 
@@ -11,6 +15,28 @@ fn only(mutants: impl IntoIterator<Item = Judged>) -> Finding {
 
 fn edit(original: &str, replacement: &str) -> impl FnOnce(&mut Judged) {
     |it| (it.mutant.original, it.mutant.replacement) = (original.into(), replacement.into())
+}
+
+/// The mutants of each finding, as in "lead other | next".
+fn grouped(mutants: impl IntoIterator<Item = Judged>) -> String {
+    let findings = report(mutants).findings;
+    findings.iter().map(|it| names(&it.mutants).join(" ")).collect::<Vec<_>>().join(" | ")
+}
+
+fn forced(id: &str, line: u32, truth: &str) -> Judged {
+    survivor(id, line).operator("condition").with(edit("late", truth))
+}
+
+fn deleted(id: &str, line: u32, statement: &str) -> Judged {
+    survivor(id, line).operator("statement").with(edit(statement, ""))
+}
+
+fn body(id: &str, stand_in: &str) -> Judged {
+    survivor(id, 2).operator("body").with(edit("{ work() }", &format!("{{ {stand_in} }}")))
+}
+
+fn lost(id: &str, line: u32) -> Judged {
+    survivor(id, line).with(|it| it.killed_on_base_by = Some("test_old".to_owned()))
 }
 
 #[test]
@@ -159,10 +185,7 @@ fn a_branch_that_can_be_skipped_takes_in_its_survivors() {
 #[test]
 fn code_after_a_guard_that_always_holds_takes_in_that_guard() {
     let guard = |id, line| survivor(id, line).operator("condition").with(edit("done", "true"));
-    let after = survivor("after", 6).seen(Unknown).outcome(Outcome::Unreached).with(|it| {
-        let turn_away = TurnAway::LeavesEarly(it.mutant.blocks[0].clone());
-        it.evidence.as_mut().unwrap().turn_away = Some(turn_away);
-    });
+    let after = survivor("after", 6).left_before();
     let found = report([guard("earlier", 2), guard("guard", 4), after]);
     let groups: Vec<_> = found.findings.iter().map(|it| names(&it.mutants)).collect();
     assert_eq!(groups, [vec!["earlier"], vec!["after", "guard"]]);
@@ -208,7 +231,7 @@ fn statements_in_a_row_that_can_go_are_one_finding() {
     let found = report([gone("detach", 2), gone("attach", 3), gone("count", 4), gone("far", 6)]);
     let groups: Vec<_> = found.findings.iter().map(|it| names(&it.mutants)).collect();
     assert_eq!(groups, [vec!["detach", "attach", "count"], vec!["far"]]);
-    assert!(found.findings[0].remedy.contains("the loss of `attach`"));
+    assert!(found.findings[0].remedy.contains("assert the effect of `attach`"));
 }
 
 #[test]
@@ -226,10 +249,7 @@ fn saving_setting_and_restoring_an_attribute_are_one_finding() {
 
 #[test]
 fn a_branch_that_tests_leave_before_is_a_part_of_the_code_around_it() {
-    let left = survivor("condition", 5).seen(Unknown).outcome(Outcome::Unreached).with(|it| {
-        let turn_away = TurnAway::LeavesEarly(it.mutant.blocks[0].clone());
-        it.evidence.as_mut().unwrap().turn_away = Some(turn_away);
-    });
+    let left = survivor("condition", 5).left_before();
     let found = report([
         survivor("earlier", 3).behind(&[&block(2, "`early` is true")]),
         left,

@@ -1,5 +1,8 @@
 //! What someone decided about a finding, and the small file that records it.
 
+#[cfg(test)]
+mod tests;
+
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::io::{self, ErrorKind};
@@ -222,40 +225,4 @@ pub fn is_decision_file(path: &str) -> bool {
 
 fn is_toml(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const FILE: &str = "version = 1\nfinding = \"a41f09c2\"\ndecision = \"reject\"\n\
-                        evidence = \"\"\"\nboth give 0,\ncafé or not\"\"\"\nfile = \"a.py\"\n\
-                        message = \"m\"\nmutants = [\"a41f09c2\"]\n";
-
-    #[test]
-    fn a_file_reads_the_same_however_it_was_saved() {
-        let clean = Decision::parse("d", FILE.as_bytes()).unwrap();
-        assert_eq!(clean.evidence, "both give 0,\ncafé or not");
-        let windows = format!("\u{feff}{}", FILE.replace('\n', "\r\n").replace("reject", "Reject"));
-        let utf16: Vec<_> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
-        assert_eq!(Decision::parse("d", windows.as_bytes()).unwrap(), clean);
-        assert_eq!(Decision::parse("d", &utf16).unwrap(), clean);
-        let folder = tempfile::tempdir().unwrap();
-        let saved = fs::read(clean.save(folder.path()).unwrap()).unwrap();
-        assert_eq!(Decision::parse("d", &saved).unwrap(), clean);
-    }
-
-    #[test]
-    fn a_file_written_by_hand_is_held_to_the_same_rules() {
-        for (from, to, cause) in [
-            ("version = 1", "version = 2\nnovelty = 1", "it has version 2"),
-            ("both give 0,\ncafé or not", " ", "needs evidence"),
-            ("reject", "leave", "needs a follow-up"),
-            ("reject", "waive", "not one of fix"),
-            ("evidence", "evidense", "unknown field `evidense`"),
-        ] {
-            let error = Decision::parse("d.toml", FILE.replace(from, to).as_bytes()).unwrap_err().0;
-            assert!(error.contains("d.toml") && error.contains(cause), "{error}");
-        }
-    }
 }
