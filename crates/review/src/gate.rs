@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use serde::Serialize;
 use unnoticed_model::{Report, Verdict};
 
 use crate::checks::Red;
@@ -32,11 +31,10 @@ pub struct Facts<'a> {
     pub review: Option<(&'a Entry, BTreeSet<String>)>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Failure {
-    pub verdict: Verdict,
-    pub cause: String,
-    pub remedy: String,
+    verdict: Verdict,
+    cause: String,
+    remedy: &'static str,
 }
 
 impl fmt::Display for Failure {
@@ -47,14 +45,16 @@ impl fmt::Display for Failure {
 
 /// The gate passes if there are none.
 pub fn failures(facts: &Facts) -> Vec<Failure> {
-    let block = |cause, remedy: &str| failure(Verdict::Block, cause, remedy);
+    let block = |cause, remedy| Failure { verdict: Verdict::Block, cause, remedy };
     let mut failures = Vec::new();
     let mismatches = mismatches(facts.report, facts.subject);
     if mismatches.is_empty() {
         failures.extend(of_report(facts.report));
     }
-    let afresh = "run `unnoticed run` again, or let the gate compute the verdict";
-    failures.extend(mismatches.into_iter().map(|it| failure(Verdict::CouldNotJudge, it, afresh)));
+    for cause in mismatches {
+        let remedy = "run `unnoticed run` again, or let the gate compute the verdict";
+        failures.push(Failure { verdict: Verdict::CouldNotJudge, cause, remedy });
+    }
     if let Some(base) = facts.behind {
         failures.push(block(
             format!("the head lacks the base's tip, {}", short(base)),
@@ -68,7 +68,9 @@ pub fn failures(facts: &Facts) -> Vec<Failure> {
             false => block(cause, "run it and fix what it reports"),
         });
     }
-    if let Some(cause) = facts.require_review.then(|| unreviewed(facts)).flatten() {
+    if facts.require_review
+        && let Some(cause) = unreviewed(facts)
+    {
         failures.push(block(cause, "commit, then run `unnoticed review` or `unnoticed loop`"));
     }
     failures
@@ -113,7 +115,8 @@ fn of_report(report: &Report) -> impl Iterator<Item = Failure> {
     .into_iter()
     .filter(|(number, ..)| *number > 0)
     .map(|(number, noun, verdict, remedy)| {
-        failure(verdict, format!("the verdict has {}", count(number, noun)), remedy)
+        let cause = format!("the verdict has {}", count(number, noun));
+        Failure { verdict, cause, remedy }
     })
 }
 
@@ -130,10 +133,6 @@ fn unreviewed(facts: &Facts) -> Option<String> {
     }
     let file = changed.iter().find(|file| !is_decision_file(file))?;
     Some(format!("{file} has changed since the review of {commit}"))
-}
-
-fn failure(verdict: Verdict, cause: String, remedy: &str) -> Failure {
-    Failure { verdict, cause, remedy: remedy.to_owned() }
 }
 
 #[cfg(test)]

@@ -82,7 +82,9 @@ impl Decisions {
             let origin = if changed { Origin::Author } else { Origin::Base };
             decisions.add(Decision::parse(path, &bytes.unwrap_or_default())?, origin);
         }
-        runner.map(|folder| decisions.add_folder(folder)).transpose()?;
+        if let Some(folder) = runner {
+            decisions.add_folder(folder)?;
+        }
         Ok(decisions)
     }
 

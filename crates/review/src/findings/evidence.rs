@@ -20,9 +20,8 @@ pub fn notes(group: &Group) -> Vec<String> {
     let at = span(lines.clone().min().unwrap_or_default(), lines.max().unwrap_or_default());
     match group.gap {
         Gap::LostKill(test) => vec![format!(
-            "on the base {test} noticed {edits} on {}; this change deletes, skips or weakens that \
-             test, and no other takes its place",
-            at
+            "on the base {test} noticed {edits} on {at}; this change deletes, skips or weakens \
+             that test, and no other takes its place"
         )],
         Gap::Features(_) => {
             let mut files: Vec<_> = group.mutants.iter().map(|it| it.mutant.file.clone()).collect();
@@ -31,7 +30,7 @@ pub fn notes(group: &Group) -> Vec<String> {
             vec![format!("{edits} in {} could not be tried while it is off", list(&files))]
         }
         Gap::Unreached(turn_away) => {
-            let unnoticed = format!("so nothing notices {edits} on {}", at);
+            let unnoticed = format!("so nothing notices {edits} on {at}");
             let mut notes = vec![format!("{}, {unnoticed}", parting(lead, turn_away))];
             if group.is_closed_off() {
                 notes.push("it does not block, as it may only run in another environment".into());
@@ -40,7 +39,7 @@ pub fn notes(group: &Group) -> Vec<String> {
         }
         Gap::Body(body) => {
             let folded =
-                (group.mutants.len() > 1).then(|| format!("{edits} survive in it, on {}", at));
+                (group.mutants.len() > 1).then(|| format!("{edits} survive in it, on {at}"));
             with_missing_inputs([observed(body, "it")].into_iter().chain(folded).collect(), group)
         }
         Gap::Stuck => vec![observed(lead, "it")],

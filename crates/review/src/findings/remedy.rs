@@ -1,6 +1,6 @@
 //! Says what to add so that every mutant of a finding dies.
 
-use unnoticed_model::{Cause, Judged, Mutant, Operator, Outcome, Tier, TurnAway};
+use unnoticed_model::{Cause, Judged, Mutant, Operator, Tier, TurnAway};
 
 use super::evidence::{cause, is_function};
 use super::group::{Gap, Group, other_answer};
@@ -120,7 +120,7 @@ fn needs_of(judged: &Judged, group: &Group, operators: &[&Operator]) -> Vec<Need
         (Gap::Body(_), Cause::NotAsserted) => None,
         (Gap::Branch(skip), _) if skip.mutant.id == mutant.id => None,
         (Gap::Body(_) | Gap::Unreached(_), Cause::NotReached) => {
-            return branches(judged, group).chain(input).collect();
+            return branch(judged, group).into_iter().chain(input).collect();
         }
         // Taking the branch is all that a forced condition needs.
         (Gap::Unreached(_), _) if is_forced(mutant) && group.unentered().is_some() => None,
@@ -138,7 +138,7 @@ fn needs_of(judged: &Judged, group: &Group, operators: &[&Operator]) -> Vec<Need
 }
 
 /// The innermost branch around unreached code, unless the group's first step leads there.
-fn branches(judged: &Judged, group: &Group) -> impl Iterator<Item = Need> {
+fn branch(judged: &Judged, group: &Group) -> Option<Need> {
     let inner = judged.mutant.blocks.get(1..).and_then(<[_]>::last);
     let asked = match group.gap {
         Gap::Unreached(Some(TurnAway::NeverEnters(block) | TurnAway::LeavesEarly(block))) => {
@@ -146,9 +146,7 @@ fn branches(judged: &Judged, group: &Group) -> impl Iterator<Item = Need> {
         }
         _ => None,
     };
-    let further =
-        inner.filter(|block| judged.outcome == Outcome::Unreached && Some(*block) != asked);
-    further.map(|block| Need::Branch(block.entry.clone())).into_iter()
+    inner.filter(|block| Some(*block) != asked).map(|block| Need::Branch(block.entry.clone()))
 }
 
 fn is_forced(mutant: &Mutant) -> bool {

@@ -44,35 +44,33 @@ impl Sorted {
     /// Decisions apply to mutants, so one never stretches to a survivor that appears later.
     fn survivors(&mut self, judgement: &Judgement, context: &Context) {
         let mut open = Vec::new();
-        let mut remarks = HashMap::new();
+        let mut kept_open = HashMap::new();
         let mut dismissed = BTreeMap::<_, (_, Vec<&Judged>)>::new();
         for judged in judgement.mutants.iter().filter(|judged| is_open(judged)) {
             let mutant = &judged.mutant;
             if let Some((decision, origin)) =
                 context.decisions.on(&mutant.id, mutant.function.as_ref())
             {
-                let refusal = refusal(context.policy, &mutant.file)
-                    .filter(|_| origin == Origin::Author && mutant.tier == Tier::Blocking);
-                if decision.decision.dismisses() && refusal.is_none() {
+                let dismisses = decision.decision.dismisses();
+                let refusal = refusal(context.policy, &mutant.file).filter(|_| {
+                    dismisses && origin == Origin::Author && mutant.tier == Tier::Blocking
+                });
+                if dismisses && refusal.is_none() {
                     let entry = dismissed.entry((&decision.finding, origin));
                     entry.or_insert((decision, Vec::new())).1.push(judged);
                     continue;
                 }
-                remarks.insert(&mutant.id, (decision, refusal));
+                kept_open.insert(&mutant.id, (decision, refusal));
             }
             open.push(judged);
         }
         for mut finding in findings(&open, context.operators) {
             let on_finding: Vec<_> =
-                finding.mutants.iter().filter_map(|id| remarks.get(id)).collect();
+                finding.mutants.iter().filter_map(|id| kept_open.get(id)).collect();
             self.questions.extend(on_finding.iter().find_map(|(it, _)| question(&finding, it)));
-            let refused = on_finding.iter().filter(|(it, _)| it.decision.dismisses());
-            finding.notes.extend(
-                refused
-                    .filter_map(|(_, refusal)| *refusal)
-                    .take(1)
-                    .map(|refusal| format!("the author's waiver does not count: {refusal}")),
-            );
+            if let Some(refusal) = on_finding.iter().find_map(|(_, refusal)| *refusal) {
+                finding.notes.push(format!("the author's waiver does not count: {refusal}"));
+            }
             self.open.push(finding);
         }
         for ((_, origin), (decision, mutants)) in dismissed {
