@@ -146,7 +146,11 @@ mod tests {
     #[test]
     fn a_loop_ends_only_on_a_green_pass_that_a_review_covers() {
         let pass = Report { verdict: Verdict::Pass, ..Report::default() };
-        let step = |coverage, red: &[Red]| next(&ledger(coverage), &pass, red, &settings(""));
+        let step = |coverage, red: &[Red]| {
+            let mut ledger = ledger(coverage);
+            ledger.rounds.insert(0, Entry::default());
+            next(&ledger, &pass, red, &settings(""))
+        };
         for (coverage, expected) in [
             (Coverage::Reviewed, Step::End("the review is clean")),
             (Coverage::Decisions, Step::End("there was nothing to fix")),

@@ -157,6 +157,7 @@ fn statements_are_neighbours_within_one_block_however_long_they_are() {
 fn only_deleted_writes_to_one_attribute_in_one_function_are_a_patch() {
     let set = || deleted("set", 4, "self.mode = raw;");
     assert_eq!(grouped([deleted("save", 2, "old = self.mode;"), set()]), "save set");
+    assert_eq!(grouped([deleted("query", 2, "self.mode = f('a = 1');"), set()]), "query set");
     assert_eq!(grouped([deleted("set", 2, "self.mode = self.mode")]), "set");
     assert_eq!(grouped([deleted("a", 2, "mode = raw"), deleted("b", 4, "mode = old")]), "a | b");
     let reset = || deleted("reset", 8, "self.mode = old;");

@@ -1,5 +1,7 @@
 //! What a finding asks its reader to add.
 
+use unnoticed_model::Evidence;
+
 use super::*;
 
 /// The steps, without the pointer to the nearest test.
@@ -89,13 +91,14 @@ fn a_body_lists_what_its_assertion_leaves_open_with_blocking_needs_first() {
         input("y", 5),
         input("x", 4).with(|it| it.mutant.start = 550),
         input("y", 6),
+        input("x", 7),
         survivor("unchecked", 6).seen(Seen),
         deleted("step", 7, "save()"),
         survivor("deep", 9).behind(&[&outer, &inner]),
     ]);
     let expected = [
         "assert an effect of `adult`",
-        "add a case for each of `x` (line 4), `y` (lines 5 and 6) and `advice` (line 3)",
+        "add a case for each of `x` (lines 4 and 7), `y` (lines 5 and 6) and `advice` (line 3)",
         "assert the effect of `save()` (line 7)",
         "cover the case in which `cold` is true (line 9)",
     ];
@@ -117,4 +120,14 @@ fn a_skipped_branch_still_asks_for_what_its_other_edits_need() {
     let then = survivor("then", 3).within(&block(2, "`late` is true")).seen(Never).witness("x");
     let found = steps([forced("if", 2, "false").seen(Seen), then]);
     assert_eq!(found[1..], ["add a case with `x` (line 3)"]);
+}
+
+#[test]
+fn the_nearest_test_is_named_unless_a_step_has_named_it() {
+    let tests = |it: &mut Evidence| it.tests = vec!["near".into(), "far".into()];
+    let finding = only([survivor("a", 3).behind(&[&block(2, "x")]).evidence(tests)]);
+    assert!(finding.notes[0].starts_with("near comes nearest"));
+    assert!(finding.remedy.ends_with("; nearest test: near"));
+    let sharper = only([survivor("a", 2).seen(Seen), survivor("b", 2).seen(Never).witness("x")]);
+    assert_eq!(sharper.remedy.matches(TEST).count(), 1);
 }
