@@ -1,11 +1,19 @@
 //! What is listed for a source, with nothing run.
 
+mod descriptions;
+mod filters;
+mod operators;
+mod outline;
+mod placed;
+
+use std::fmt::Debug;
+
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use unnoticed_model::{MAX_SOURCE_BYTES, Mutant, Mutator, Options, Skip, Tier};
 use unnoticed_python::Python;
 
-const SAMPLE: &str = include_str!("samples/core.py");
+const SAMPLE: &str = include_str!("../samples/core.py");
 
 fn list(source: impl AsRef<[u8]>) -> Vec<Mutant> {
     Python.mutants("a.py", source.as_ref(), &Options::default()).unwrap()
@@ -22,6 +30,21 @@ fn edited(operator: &str, body: &str) -> Vec<String> {
         list(&source).into_iter().filter(|it| it.operator == operator && it.skip.is_none());
     let texts = mutants.map(|it| String::from_utf8(it.apply(source.as_bytes())).unwrap());
     texts.map(|text| text.lines().nth(1).unwrap().trim().to_owned()).collect()
+}
+
+/// Checks what each source gives, and reports all the rows that are wrong.
+#[track_caller]
+fn assert_rows<T, E>(gives: impl Fn(&str) -> T, rows: &[(&str, E)])
+where
+    T: PartialEq<E> + Debug,
+    E: Debug,
+{
+    let wrong = rows.iter().filter_map(|(source, expected)| {
+        let found = gives(source);
+        (found != *expected).then(|| format!("{source:?} gives {found:?}, not {expected:?}\n"))
+    });
+    let wrong: String = wrong.collect();
+    assert!(wrong.is_empty(), "{wrong}");
 }
 
 fn tokens(source: &str) -> Vec<String> {
@@ -43,7 +66,7 @@ fn each_operator_makes_its_example() {
 
 #[test]
 fn every_edit_parses_and_gives_a_text_of_its_own() {
-    for source in [SAMPLE, include_str!("samples/patterns.py")] {
+    for source in [SAMPLE, include_str!("../samples/patterns.py")] {
         let mut texts = std::collections::HashSet::from([source.as_bytes().to_vec()]);
         for mutant in list(source) {
             let edited = mutant.apply(source.as_bytes());
