@@ -75,7 +75,7 @@ fn forces_length(edit: &Edit<'_>) -> Option<bool> {
 
 /// Dropping an argument that equals its default.
 fn is_default<'t>(edit: &Edit<'t>, names: &Names<'t>) -> Option<bool> {
-    let call = edit.node.passed_to().filter(|_| edit.replacement.is_empty())?;
+    let call = edit.node.passed_to()?;
     let value = edit.node.passed_value();
     if !matches!(edit.host, Host::Expression(host) if host == call) {
         return None;
