@@ -63,7 +63,7 @@ impl Node<'_> {
         match owner.kind() {
             "function_definition" | "for_statement" | "while_statement" => Some(owner),
             "case_clause" => owner.parent()?.parent()?.ends(),
-            "class_definition" | "finally_clause" => None,
+            "finally_clause" => None,
             "try_statement" if owner.children().any(|it| it.is("else_clause")) => None,
             _ => whole.ends(),
         }

@@ -291,7 +291,7 @@ fn a_forced_condition_keeps_its_names_and_its_keyword() {
             ("if-a: pass", &["if(False): pass", "if(True): pass"]),
             ("if(a): pass", &["if(False): pass", "if(True): pass"]),
             ("if 0: pass\nelif a: pass", &["elif False: pass", "elif True: pass"]),
-            ("while True: pass", &[]),
+            ("while True: pass\nif 1.5: pass\nif ...: pass\nif 'a' 'b': pass", &[]),
         ],
     );
 }

@@ -41,6 +41,7 @@ fn parentheses_count_only_where_they_regroup() {
             ("(a if b else c) or d", false),
             ("a if (b or c) else d", true),
             ("lambda: (a := b)", false),
+            ("return (a := b), c", false),
             ("(a).b + ((c))", true),
             ("a[(b + c)]", true),
             ("[(a + b)]", true),
@@ -193,6 +194,7 @@ fn a_refusal_points_at_the_fault() {
         refusal,
         &[
             ("a = 1\nif b:\n c = = 2\n", "3:6: invalid syntax"),
+            ("a = 1\nb = (c, d", "2:1: invalid syntax"),
             ("exec 'a'", "1:1: invalid syntax"),
             ("if a:\n", "1:6: expected an indented block"),
         ],

@@ -56,6 +56,16 @@ fn a_file_that_does_not_parse_is_left_as_it_is() {
 }
 
 #[test]
+fn a_mutant_with_no_switch_does_not_keep_the_next_from_having_one() {
+    let source = "while a:\n b + c\n continue";
+    let mutants = list(source);
+    let [.., sum, jump] = &mutants[..] else { panic!("{mutants:?}") };
+    let foreign = Mutant { replacement: "@".into(), ..sum.clone() };
+    let placed = Python.place(source.as_bytes(), &[(0, &foreign), (1, jump), (2, sum)], &[], 0);
+    assert!(placed.switches.iter().map(|it| it.mutant).eq([2]));
+}
+
+#[test]
 fn an_expression_is_switched_unless_its_text_shows_or_it_is_huge() {
     let long = |length: usize| format!("{}+b", "a".repeat(length - 2));
     let deep = |levels: usize| format!("a{}+b", ".a".repeat(levels - 1));
@@ -99,7 +109,7 @@ fn an_update_is_switched_where_its_target_can_be_named() {
     assert_switched(
         "assignment",
         &["a[b] += c"],
-        &["if a: b += c", "a[b:c] += d", "a[b, c] += d", &long],
+        &["if a: b += c", "a[b:c] += d", "a[b, c] += d", "(a) += b", &long],
     );
     assert_holds(
         "assignment",
@@ -126,7 +136,10 @@ fn an_alternative_is_switched_only_in_a_plain_choice_of_values() {
             "match a:\n case 1 | B(c.d): pass",
         ],
     );
-    assert_holds("match-arm", &[("match a:\n case 1 | True: pass", "((a) is (True))")]);
+    assert_holds(
+        "match-arm",
+        &[("match a:\n case 1 | True | False: pass", "((a) is (True) or (a) is (False))")],
+    );
 }
 
 #[test]
@@ -159,6 +172,7 @@ fn a_body_is_switched_if_each_statement_can_be_passed_by() {
             ("def f():\n go()\n match a:\n  case 1 if b: c = d", &format!("((b) {off} False)")),
             ("def f():\n go()\n @a\n def g(b=c): pass", &format!("@((a) {off} nothing__)")),
             ("def f():\n go()\n @a\n def g(b=c): pass", &format!("b=((c) {off} None)")),
+            ("def f():\n if a: pass\n elif b: pass", &format!("((b) {off} False)")),
             ("def f():\n go()\n with (a, b): pass", &format!("((b) {off} nothing__)")),
         ],
     );
@@ -227,7 +241,7 @@ fn only_an_operation_that_can_be_repeated_is_probed() {
     assert_probed(
         "range",
         &["a[b:]", "a[b:] + c", "a[b:] or c", "x = a[b:]"],
-        &["a[b:] = c", "del a[b:]", "a[b:, c]"],
+        &["a[b:] = c", "del a[b:]", "a[b:, c]", &format!("{}[b:]", "a".repeat(8001))],
     );
 }
 
