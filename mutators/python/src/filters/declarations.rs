@@ -10,7 +10,7 @@ pub const TYPING: Filter = Filter {
         let is_cast_type = node.previous().is_some_and(|it| it.kind() == "(")
             && node.passed_to().is_some_and(|call| call.name() == "cast");
         let value = node.assignment().and_then(|it| it.field("right"));
-        matches!(node.kind(), "type" | "type_parameter" | "type_alias_statement")
+        node.is("type")
             || is_cast_type
             || is_guarded(node, |check| check.name() == "TYPE_CHECKING")
             || is_call_to(value.unwrap_or(node), |call| is_listed(TYPE_MAKERS, call.name()))

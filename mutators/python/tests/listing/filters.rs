@@ -91,6 +91,7 @@ fn typing_is_what_only_a_checker_reads() {
             "Name = Union[A §| B]",
             "name: typing.TypeAlias = A §| B",
             "class A(Base[B §| C]): pass",
+            "def f[T: A §| B](): pass",
             "type A = B §| C",
         ],
         &[
@@ -325,6 +326,7 @@ fn a_suppression_needs_a_reason_and_covers_its_own_line() {
         &[
             ("a §> b  # unnoticed: ignore: - never equal ", "never equal"),
             ("a §> b  # unnoticed:ignore [boundary]: why", "why"),
+            ("a §> b  # unnoticed: ignore[boundary] unnoticed: a[0]", "unnoticed: a[0]"),
             ("a §> b  # unnoticed: ignored why", ""),
             ("a = 1  # unnoticed: ignore why\na §> b", ""),
             ("x = (a  # unnoticed: ignore why\n §> b)", "why"),
@@ -354,6 +356,7 @@ fn only_what_is_in_doubt_stops_blocking() {
             ("if §PY38 or (compat.WIN): go()", true),
             ("NEW = PY38\nif §NEW: go()", true),
             ("NEW = a\nif §NEW: go()", false),
+            ("if §_PY38: go()", true),
             ("if §PY38(): go()", false),
             ("try: from a import b\nexcept §ImportError as c: pass", true),
             ("try: import a\nexcept ImportError: §raise A", false),
@@ -371,6 +374,7 @@ fn a_check_marks_only_what_it_governs() {
             ("if go(PY38): §go()", false),
             ("x = a §+ b if PY38 else c", true),
             ("x = a §+ b if c else PY38", false),
+            ("try: import a; go()\nexcept ImportError: §go()", true),
             ("try: import a; §go()\nexcept ImportError: pass", false),
             ("try: import a\nexcept OSError: pass\nelse: §go()", false),
             ("def f():\n if PY38: go(); return\n §go()", true),

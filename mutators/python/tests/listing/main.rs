@@ -1,5 +1,6 @@
 //! What is listed for a source, with nothing run.
 
+mod calls;
 mod descriptions;
 mod filters;
 mod operators;

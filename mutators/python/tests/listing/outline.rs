@@ -1,6 +1,6 @@
 //! A file's tokens, functions and tests.
 
-use unnoticed_model::{MAX_SOURCE_BYTES, Mutator, Outline, TestFunction};
+use unnoticed_model::{MAX_NESTING, MAX_SOURCE_BYTES, Mutator, Outline, TestFunction};
 use unnoticed_python::Python;
 
 use crate::{assert_rows, list, tokens};
@@ -54,6 +54,7 @@ fn parentheses_count_only_where_they_regroup() {
             ("[a for (a, b) in c]", true),
             ("a[(b, c)]", true),
             ("yield (a, b)", true),
+            ("[(a for a in b)]", false),
             ("[(a, b)]", false),
             ("go()", false),
             ("return ()", false),
@@ -76,6 +77,8 @@ fn spelling_is_layout_and_meaning_is_not() {
             ("a[b, c,] / a[b, c]", true),
             ("a[b,] / a[b]", false),
             ("x = a, / x = a", false),
+            ("(a,) = x / (a) = x", false),
+            ("'a', b / 'a', c", false),
             ("a, = x / a = x", false),
             ("x = [a, -b] / x = [a -b]", false),
             ("x = ((a + b)) * c / x = (a + b) * c", true),
@@ -165,6 +168,9 @@ fn a_test_is_skipped_by_a_mark_or_by_its_first_call() {
             ("@mark.xfail\nclass TestA:\n def test_a(self): go()", true),
             ("@mark.skipif(a)\ndef test_a(): go()", false),
             ("def test_a(): 'Doc.'; pytest.skip()", true),
+            ("@expectedFailure\ndef test_a(): go()", true),
+            ("def test_a(): self.skipTest()", true),
+            ("def test_a(): pytest.xfail()", true),
             ("def test_a(): go(); pytest.skip()", false),
         ],
     );
@@ -199,7 +205,16 @@ fn a_refusal_points_at_the_fault() {
             ("if a:\n", "1:6: expected an indented block"),
         ],
     );
-    assert!(Python.outline("#".repeat(MAX_SOURCE_BYTES).as_bytes()).is_ok());
+    assert!(refusal(&"#".repeat(MAX_SOURCE_BYTES + 1)).starts_with("1:1:"));
+}
+
+#[test]
+fn a_file_on_a_limit_is_read() {
+    let is_read = |source: String| Python.outline(source.as_bytes()).is_ok();
+    assert!(is_read("#".repeat(MAX_SOURCE_BYTES)));
+    // The statement and the name take a level each.
+    let nested = |levels: usize| format!("{}a", "-".repeat(levels - 2));
+    assert!(is_read(nested(MAX_NESTING)) && !is_read(nested(MAX_NESTING + 1)));
 }
 
 #[test]

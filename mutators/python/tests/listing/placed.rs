@@ -154,7 +154,7 @@ fn a_body_is_switched_if_each_statement_can_be_passed_by() {
         ],
         &[
             "def f(): a = b",
-            "def f():\n class A: pass",
+            "def f():\n go()\n class A: pass",
             "def f():\n with a as (b, c): go()",
             "def f():\n with a if b else c as d: go()",
             "def f():\n go()\n with a if b else c as d: go()",
@@ -197,6 +197,8 @@ fn a_block_is_marked_before_its_first_effect() {
         &[
             ("if x:\n def f(a=go()): pass\n y + z", 0),
             ("if x:\n class A: pass\n y + z", 0),
+            ("if x:\n with a if b else c as d: pass\n y + z", 0),
+            ("if x:\n match *a, b:\n  case 1: pass\n y + z", 0),
             ("if x: y + z\nelse: go()", 1),
         ],
     );
