@@ -52,3 +52,64 @@ fn conditions_come_from_the_code_and_the_modules_around_it() {
     let found = Rust.conditions("src/net/leaf.rs", leaf.find('+').unwrap(), &read);
     assert_eq!(found, ["feature = \"net\"", "any(c, d)", "unix", "not(a)", "not(b)"]);
 }
+
+#[test]
+fn a_test_asserts_if_anything_in_it_can_fail() {
+    for (test, asserts) in [
+        ("fn t() { assert!(a) }", true),
+        ("fn t() { g()? }", true),
+        ("fn t() { g().unwrap() }", true),
+        ("fn t() { guarded() }", true),
+        ("#[should_panic] fn t() {}", true),
+        ("fn t() { println!(); plain() }", false),
+    ] {
+        let found =
+            outline(&format!("fn guarded() {{ assert!(a) }} fn plain() {{}} #[test] {test}"));
+        assert_eq!(found.tests[0].asserts, asserts, "{test}");
+    }
+    assert_eq!(outline("#[test] fn t() { a_1(2, \"b\") }").tests[0].mentions, ["a_1"]);
+}
+
+#[test]
+fn a_table_may_grow_but_an_expected_value_may_not() {
+    let parts = |test: &str| outline(&format!("#[test] {test}")).tests.remove(0).parts;
+    for (before, after, is_kept) in [
+        ("fn t() { let a = &[1]; }", "fn t() { let a = &[1, 2]; }", true),
+        ("fn t() { for a in [1].iter() {} }", "fn t() { for a in [1, 2].iter() {} }", true),
+        ("fn t() { g() }", "fn t() { g(); h() }", true),
+        ("fn t() { if a { if b {} g() } }", "fn t() { if a { if b {} g(); h() } }", true),
+        ("fn t() { g([1]) }", "fn t() { g([1, 2]) }", false),
+        ("fn t() { let a = g(1); }", "fn t() { let a = g(1, 2); }", false),
+        ("fn t() { if a {} }", "fn t() { while a {} }", false),
+        ("fn t() { g() }", "fn t() { #[cfg(a)] g() }", false),
+        ("#[case(1)] fn t() {}", "#[case(2)] fn t() {}", false),
+    ] {
+        assert_eq!(parts(before).iter().all(|it| parts(after).contains(it)), is_kept, "{after}");
+    }
+}
+
+#[test]
+fn a_module_is_found_wherever_rustc_would_look_for_it() {
+    for (parent, source, file, expected) in [
+        ("src/main.rs", "#[cfg(x)] mod r#a;", "src/a/mod.rs", &["x"][..]),
+        ("src/a/mod.rs", "#[cfg(x)] mod b;", "src/a/b.rs", &["x"]),
+        ("src/a.rs", "#[cfg(x)] #[cfg(y)] mod b { #[cfg(x)] mod c; }", "src/a/b/c.rs", &["x", "y"]),
+        ("src/lib.rs", "mod a { #[cfg(x)] #[path = \"c.rs\"] mod b; }", "src/a/c.rs", &["x"]),
+        ("lib.rs", "#[cfg(x)] #[path = \"./a/../c.rs\"] mod b;", "c.rs", &["x"]),
+        ("src/lib.rs", "#[cfg(x)] #[doc = \"c.rs\"] mod b;", "src/c.rs", &[]),
+        ("src/lib.rs", "#[cfg(x)] mod a {}", "src/a.rs", &[]),
+    ] {
+        let read = |path: &str| (path == parent).then(|| source.into());
+        assert_eq!(Rust.conditions(file, 0, &read), expected, "{source}");
+    }
+}
+
+#[test]
+fn only_the_defaults_of_other_files_are_around() {
+    let read = |path: &str| match path {
+        "lib.rs" => Some("mod a; #[derive(Default)] struct Above; struct Without;".into()),
+        "a.rs" => Some("#[derive(Default)] struct Own;".into()),
+        _ => None,
+    };
+    assert_eq!(Rust.defaulted_around("a.rs", &read), ["Above"]);
+}
