@@ -68,7 +68,6 @@ fn stands_alone(literal: Node) -> bool {
         Kind::Constant(_) => !matches!(parent.parent().kind(), Kind::Item(syn::Item::Enum(_))),
         Kind::Stmt(Stmt::Local(_)) | Kind::Expr(Expr::MethodCall(_)) => true,
         // Each row of a constant table would cost a build.
-        Kind::Expr(Expr::Repeat(_)) if !literal.is_first() => false,
         Kind::Part | Kind::Expr(Expr::Call(_) | Expr::Repeat(_) | Expr::Tuple(_)) => {
             !matches!(literal.owner().kind(), Kind::Constant(_)) && !parent.is_returned()
         }

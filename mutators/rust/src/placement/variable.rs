@@ -56,33 +56,13 @@ fn reader<'a>(used: Node<'a>, name: &str) -> Option<Node<'a>> {
     let needs_a_constant = |it: Node| {
         matches!(it.kind(), Kind::Pat(_) | Kind::Expr(Expr::Reference(_) | Expr::Repeat(_)))
     };
+    // Types and array lengths have no nodes, so a use in one is no path here.
     let is_read = matches!(used.expr(), Some(Expr::Path(_)))
         && used.text() == name
         && function.signature()?.constness.is_none()
         && anchor::is_instrumentable(used)
-        && !used.lineage().take_while(|it| *it != function).any(needs_a_constant)
-        && !is_in_a_length(used, function);
+        && !used.lineage().take_while(|it| *it != function).any(needs_a_constant);
     is_read.then_some(function)
-}
-
-/// Whether it is in the signature, or after the `;` of an array type.
-fn is_in_a_length(used: Node, function: Node) -> bool {
-    let Some(body) = function.children().last().filter(|it| it.start() < used.start()) else {
-        return true;
-    };
-    let mut open = Vec::new();
-    let mut previous = "";
-    for word in used.tree.tokens.words(body.start()..used.start()) {
-        match word {
-            "[" if previous == "!" => open.push("("),
-            "(" | "[" | "{" => open.push(word),
-            ")" | "]" | "}" => drop(open.pop()),
-            ";" if open.pop_if(|it| *it == "[").is_some() => open.push(word),
-            _ => {}
-        }
-        previous = word;
-    }
-    open.contains(&";")
 }
 
 impl Placer<'_> {

@@ -70,6 +70,9 @@ fn an_operand_is_wrapped_alone_only_if_it_leaves_no_temporary() {
             "1",
             "continue",
             "loop {}",
+            "while b {}",
+            "for b in c {}",
+            "(-b).h()",
             "if h().i() {}",
             "if let A = b {}",
             "match b {}",
@@ -270,4 +273,11 @@ fn copies_stop_before_they_swamp_the_file() {
     // Each copy is a little smaller than the file, and a constant is copied twice.
     assert_eq!(switched(format!("fn f() -> T {{ g(\"{text}\", {sums}) }}")), (67, 80));
     assert_eq!(switched(format!("const A: T = (\"{text}\", {sums});")), (33, 80));
+}
+
+#[test]
+fn the_body_of_a_loop_or_an_async_block_drops_its_own_temporaries() {
+    for head in ["while c", "for c in d", "loop", "async"] {
+        assert_eq!(copy(&format!("{head} {{ h().i() ~+ b }};")), "{ h().i() - b }", "{head}");
+    }
 }

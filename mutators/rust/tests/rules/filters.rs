@@ -277,3 +277,22 @@ fn a_constant_is_doubted_only_if_the_width_of_a_pointer_chooses_it() {
         &["size_of::<u8>() > N", "g::<usize>() > N", "B > N", "usize::BITS & N"],
     );
 }
+
+#[test]
+fn every_macro_that_fails_has_a_message() {
+    for name in ["anyhow", "bail", "todo", "unimplemented", "unreachable", "ensure", "assert_ne"] {
+        assert!(skips("message")(&format!("{name}!(a, b, c ~+ d)")), "{name}");
+    }
+}
+
+#[test]
+fn every_operator_with_a_neutral_operand_is_equivalent() {
+    for rest in ["/ 1", "*= 1", "/= 1", "+ 0", "- 0", ">> 0", "-= 0"] {
+        assert!(skips("equivalent")(&format!("a ~{rest}")), "{rest}");
+    }
+}
+
+#[test]
+fn an_edit_to_the_receiver_of_a_hint_is_no_hint() {
+    assert!(!skips("capacity")("a~.abs().reserve(b)"));
+}

@@ -65,6 +65,7 @@ fn an_error_path_is_skipped_where_a_test_could_take_it() {
             ("let a = g()?; out.write_all(a).await?; g()?", ""),
             ("ensure!(a); g()", "<ensure!(a);>"),
             ("ensure!{a}", ""),
+            ("pub fn f() { assert_eq!(a); assert_ne!(a); }", "<assert_eq!(a);><assert_ne!(a);>"),
             ("pub fn f() { assert!(a); if b { assert!(c); g() } }", "<assert!(a);>"),
             ("pub(crate) fn f() { assert!(a); } fn g() { assert!(a); }", ""),
             ("if a { g(); bail!(); } if let A = b { panic!(); }", "<bail!();><panic!();>"),

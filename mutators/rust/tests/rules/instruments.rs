@@ -52,6 +52,7 @@ fn a_condition_is_probed_only_if_evaluating_it_has_no_effect() {
             "match a { ~A => g(), _ => h() }",
         ],
     );
+    assert!(place("if ~~a {}").0.contains("truth(7, true, a)"));
     assert!(place("if ~a {}").0.contains("truth(7, false, a)"));
     assert!(place("a ~|| b").0.contains("truth(7, __unnoticed::recording() && (a && b), a || b)"));
 }
@@ -90,7 +91,7 @@ fn results_are_digested_only_if_their_type_surely_hashes() {
     };
     assert_each(
         |ty| hasher(ty).unwrap(),
-        &[("f32", "_float"), ("io::Result<u8>", "_result"), ("u8", "")],
+        &[("f32", "_float"), ("f64", "_float"), ("io::Result<u8>", "_result"), ("u8", "")],
     );
     let tuple = |length| format!("({})", "u8,".repeat(length));
     assert_divides(
@@ -182,6 +183,7 @@ fn a_constant_is_copied_only_where_the_compiler_would_judge_the_copy() {
             "static A: u8 = B ~+ C; fn f() {}",
             "const A: u8 = ~5;",
             "const A: u8 = B ~+ line!();",
+            "const A: u8 = loop { break B ~+ C };",
             "const A: u8 = { struct S; B ~+ C };",
             "g!({ const A: u8 = B ~+ C; });",
             "const fn f() { g!(=> a ~+ b) }",

@@ -187,7 +187,7 @@ fn a_near_miss_is_one_that_surely_exists() {
             ("a.last(); a.round(); cmp::min(a, b)", "first; floor; max"),
             ("min(a, b); T::min(); a.first(b); self.first(); a.checked_add(); a.g(b)", ""),
             ("a.saturating_add(b); a.wrapping_sub(b)", "wrapping_add; saturating_sub"),
-            ("timeout.saturating_add(b)", ""),
+            ("timeout.saturating_add(b); timeout.saturating_sub(b); timeout.saturating_mul(b)", ""),
             ("fn e(ptr: P) {} fn f() { a.wrapping_add(b) }", "saturating_add"),
             ("let a = b.as_ptr(); a.wrapping_add(b)", ""),
             ("a.checked_sub(b)", "Some(a - b)"),
