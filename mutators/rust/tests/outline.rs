@@ -58,6 +58,7 @@ fn a_test_asserts_if_anything_in_it_can_fail() {
     for (test, asserts) in [
         ("fn t() { assert!(a) }", true),
         ("fn t() { g()? }", true),
+        ("fn t() { panic!(); }", true),
         ("fn t() { g().unwrap() }", true),
         ("fn t() { guarded() }", true),
         ("#[should_panic] fn t() {}", true),
@@ -77,6 +78,7 @@ fn a_table_may_grow_but_an_expected_value_may_not() {
         ("fn t() { let a = &[1]; }", "fn t() { let a = &[1, 2]; }", true),
         ("fn t() { for a in [1].iter() {} }", "fn t() { for a in [1, 2].iter() {} }", true),
         ("fn t() { g() }", "fn t() { g(); h() }", true),
+        ("fn t() { const A: &[u8] = &[1]; }", "fn t() { const A: &[u8] = &[1, 2]; }", true),
         ("fn t() { if a { if b {} g() } }", "fn t() { if a { if b {} g(); h() } }", true),
         ("fn t() { g([1]) }", "fn t() { g([1, 2]) }", false),
         ("fn t() { let a = g(1); }", "fn t() { let a = g(1, 2); }", false),
@@ -112,4 +114,13 @@ fn only_the_defaults_of_other_files_are_around() {
         _ => None,
     };
     assert_eq!(Rust.defaulted_around("a.rs", &read), ["Above"]);
+}
+
+#[test]
+fn a_condition_ends_with_its_item() {
+    let source = "#[cfg(x)] fn f() {} ";
+    let at =
+        |offset| Rust.conditions("a.rs", offset, &|path| (path == "a.rs").then(|| source.into()));
+    let end = source.find('}').unwrap();
+    assert_eq!((at(end), at(end + 1)), (vec!["x".into()], vec![]));
 }

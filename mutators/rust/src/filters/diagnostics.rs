@@ -119,8 +119,8 @@ fn skips_unreachable(Candidate { node, edit, .. }: &Candidate) -> bool {
             || node.expr().is_some_and(|it| shape::calls(it, &["unreachable_unchecked"]))
     };
     let avoided = match (node.parent().expr(), &*edit.replacement) {
-        (Some(Expr::If(_)), "false") if node.is_first() => node.parent().children().nth(1),
-        (Some(Expr::If(_)), "true") if node.is_first() => node.parent().children().nth(2),
+        (Some(Expr::If(_)), "false") => node.parent().children().nth(1),
+        (Some(Expr::If(_)), "true") => node.parent().children().nth(2),
         (Some(Expr::Match(_)), "") => Some(*node),
         _ => None,
     };

@@ -77,7 +77,7 @@ fn follows_an_overflow_check(Candidate { node, operator, .. }: &Candidate) -> bo
 /// A way out for one and the same object, or for nothing left to do, mostly just saves time.
 fn skips_a_shortcut(Candidate { node, edit, .. }: &Candidate) -> bool {
     let guard = match &*edit.replacement {
-        "false" if node.is_first() => Some(node.parent()),
+        "false" => Some(node.parent()),
         "continue" => node.lineage().nth(3),
         _ => None,
     };

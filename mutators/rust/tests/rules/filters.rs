@@ -23,6 +23,7 @@ fn logging_is_known_by_its_name_or_its_home() {
             "log::g(a ~+ b)",
             "counter!(c).add(a ~+ b)",
             "self.logger.g(a ~+ b)",
+            "logger.g(a ~+ b)",
             "if ~a { info!() } else { log::g()? }",
             "match a { ~B => info!(), _ => g() }",
         ],
@@ -49,10 +50,12 @@ fn only_the_wording_of_a_failure_is_a_message() {
             "Err(format!(a ~+ b))",
             "c.context(a ~+ b)",
             "fn f() {} fn description() { a ~+ b }",
+            "fn f() {} fn expecting() { a ~+ b }",
         ],
         &["assert_eq!(a, c ~+ d)", "g(format!(a ~+ b))", "g(a ~+ b).context(c)", "c.g(a ~+ b)"],
     );
-    assert_divides(skips("debug-impl"), &[], &["impl Display for S { fn f() { a ~+ b } }"]);
+    assert!(!skips("debug-impl")("impl Display for S { fn f() { a ~+ b } }"));
+    assert!(skips("debug-assert")("debug_assert_eq!(a ~+ b, c)"));
 }
 
 #[test]
@@ -83,6 +86,7 @@ fn a_capacity_is_a_hint_unless_something_relies_on_it() {
             "g().get(a ~+ b).reserve(c)",
             "fn f_reserve() { v.reserve(a ~+ b) }",
             "let n = a ~+ b;",
+            "fn f() -> Vec<u8> { if a { ~Vec::with_capacity(n) } else { b } }",
             "let n = a? ~+ b; with_capacity(n)",
             "{ let n = a ~+ b; } with_capacity(n)",
             "let n = a ~+ b; (with_capacity(n), with_capacity(n), with_capacity(n), with_capacity(n), n)",
@@ -93,7 +97,7 @@ fn a_capacity_is_a_hint_unless_something_relies_on_it() {
 #[test]
 fn a_name_alone_is_not_about_the_machine() {
     assert_divides(skips("platform"), &["if ~!cfg!(a) {}"], &["if ~cfg.a {}", "if ~!a {}"]);
-    assert_divides(skips("version"), &[], &["const A: u8 = ~3;"]);
+    assert!(!skips("version")("const A: u8 = ~3;"));
     assert_divides(
         skips("abort"),
         &["if ~a { abort() }"],
@@ -160,6 +164,7 @@ fn an_equivalent_edit_is_one_that_provably_changes_nothing() {
             "a ~<< (0)",
             "a ~+= 0",
             "if a ~> b { b = a; }",
+            "if a.b.c.d ~> e { a.b.c.d } else { e }",
             "match a { ~B => g(), _ => g() }",
         ],
         &[
@@ -184,6 +189,7 @@ fn an_equivalent_edit_is_one_that_provably_changes_nothing() {
         &[
             "fn f(a: i8) { if a ~> 0 {} }",
             "if a.len() ~> 1 {}",
+            "if a ~> 0 {}",
             "while a.len() ~> 0 {}",
             "a.len() ~> 0",
             "if ~a.len() > 0 {}",
@@ -199,6 +205,8 @@ fn a_suppression_gives_its_reason() {
             ("a ~+ b /* unnoticed: ignore: why */", "why"),
             ("a ~+ b // unnoticed: ignore [arithmetic] - why\n", "why"),
             ("a ~+ b // unnoticed: ignored why\n", ""),
+            ("a ~+ b // unnoticed: ignore[arithmetic , logic] a[0]\n", "a[0]"),
+            ("a ~+ b // unnoticed: ignore goes unnoticed: why\n", "goes unnoticed: why"),
             ("a ~+ b // unnoticed: ignore why\n\n", "why"),
             ("// unnoticed: ignore why\nfn f() { a ~+ b }", "why"),
             ("fn f() // unnoticed: ignore why\n~{ g() }", "why"),
@@ -239,6 +247,11 @@ fn a_doubt_keeps_to_the_edit_that_it_is_about() {
         ],
         &[
             "matches!(a, 1~..=122)",
+            "for a in b~..c {}",
+            "impl Error { fn f() { a ~+ b } }",
+            "impl A { fn f() { ~free(p); } }",
+            "if a.checked_add(b) == c { ~d.checked_add(e)?; }",
+            "if a.checked_add(b) == c {} g(); ~d.checked_add(e)?;",
             "a.checked_add(b)?; c.~min(d);",
             "if ~~n < 9 { m += n % 9; }",
             "if ~~n > 9 { m += n % 9; } else {}",

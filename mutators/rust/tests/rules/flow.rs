@@ -4,11 +4,12 @@ use super::*;
 
 #[test]
 fn a_body_gets_the_plainest_other_value() {
+    assert_eq!(marked("fn f() ~{ g() }").1.replacement, "{}");
     assert_each(
         replacements("body"),
         &[
             ("fn f() -> bool { g() }", "false; true"),
-            ("fn f() -> u8 { todo!() }", ""),
+            ("fn f() -> u8 { todo!() } fn g() { unimplemented!() } fn h() { unreachable!() }", ""),
             ("fn f() -> u8 { todo!(); g() }", "0"),
             ("fn f() -> u8 {}", ""),
             ("fn f() -> (i8,) { g() }", "(0,)"),
@@ -62,6 +63,9 @@ fn an_error_path_is_skipped_where_a_test_could_take_it() {
         originals("error-path"),
         &[
             ("g()?;", "<?>"),
+            ("a?;", "<?>"),
+            ("if a { g(); return; }", ""),
+            ("fn f() -> bool { if a { b < c } else { d } }", ""),
             ("let a = g()?; out.write_all(a).await?; g()?", ""),
             ("ensure!(a); g()", "<ensure!(a);>"),
             ("ensure!{a}", ""),
@@ -126,6 +130,8 @@ fn one_of_several_results_is_replaced() {
         &[
             ("g(); a", ""),
             ("return a;", ""),
+            ("if a { match b { C => d } } else { e }", "<d><e>"),
+            ("let a = b.sum(); let d; if c { a + 1 } else { d }", "<d>"),
             ("let b = c else { return a }; d", "<a><d>"),
             (
                 "match a { A => (b), B => unsafe { c }, C => panic!(), D => loop {}, E => d + e }",
@@ -154,6 +160,12 @@ fn a_statement_is_deleted_where_the_rest_still_compiles() {
         applies("statement"),
         &[
             "println!();",
+            "print!();",
+            "tri!(a);",
+            "r#try!(a);",
+            "g!()?;",
+            "a = b + c;",
+            "a = b as u8;",
             "g().await?;",
             "a += \"x\";",
             "a.b = c;",
@@ -203,6 +215,7 @@ fn a_statement_stays_if_it_alone_gives_a_variable_its_type() {
             "let v: T = None; v.put(1);",
             "let v = None; v.put(0); v.put(1);",
             "let v = None; v.put(1); v",
+            "let v = None; v.put(1); g((v, 1));",
             "let v = None; v.put(1); v.clear(); g(v);",
             "let v = None; let n = v.len(); v.put(1); S { v };",
         ],

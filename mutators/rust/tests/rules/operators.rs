@@ -148,6 +148,7 @@ fn only_a_plain_integer_in_safe_running_code_is_shifted() {
         applies("constant"),
         &[
             "let a = g(b.len());",
+            "let a = g(b.len(), if c { d } else { e });",
             "let n: u8 = g(); let a = b.h(n);",
             "fn f(m: T, n: i8) { let a = g(n); unsafe {} }",
             "fn f(n: u8) { if g() == h { let a = i(n); } }",
@@ -174,7 +175,10 @@ fn of_many_members_only_the_ends_are_dropped() {
             ("[a, b].contains(c)", "<a, ><, b>"),
             ("if let 1 | 2 | 3 | 4 | 5 | 6 = a {}", "<1 | ><2 | ><3 | ><4 | ><5 | >< | 6>"),
             ("if let 1 | 2 | 3 | 4 | 5 | 6 | 7 = a {}", "<1 | >< | 7>"),
-            ("[a].contains(c); [a, #[cfg(x)] b].contains(c); [a, b].g(c); let (A | B) = c;", ""),
+            (
+                "[a].contains(c); [a, #[cfg(x)] b].contains(c); [a, b].g(c); g([a, b]); let (A | B) = c;",
+                "",
+            ),
         ],
     );
 }
@@ -189,7 +193,7 @@ fn a_near_miss_is_one_that_surely_exists() {
             ("a.saturating_add(b); a.wrapping_sub(b)", "wrapping_add; saturating_sub"),
             ("timeout.saturating_add(b); timeout.saturating_sub(b); timeout.saturating_mul(b)", ""),
             ("fn e(ptr: P) {} fn f() { a.wrapping_add(b) }", "saturating_add"),
-            ("let a = b.as_ptr(); a.wrapping_add(b)", ""),
+            ("let a = b.as_ptr(); a.wrapping_add(b); a.wrapping_sub(b)", ""),
             ("a.checked_sub(b)", "Some(a - b)"),
         ],
     );
@@ -215,6 +219,7 @@ fn a_pattern_loses_the_first_restriction_of_each_kind() {
             (r#"Regex::new("^a+b+$")"#, r#""a+b+$"; "^a+b+"; "^a*b+$""#),
             (r##"regex!(r#"\+[^[a]$]\d"#)"##, r##"r#"\+.\d"#"##),
             (r#"Regex::new("a\\d\\.")"#, r#""a.\\.""#),
+            (r#"lazy_regex!(r"]\s"); regex!(r"\w")"#, r#"r"]."; r".""#),
             (r#"Regex::g("^a"); G::new("^a"); g!("^a"); let a = "^a";"#, ""),
         ],
     );
@@ -230,4 +235,11 @@ fn a_macro_that_is_no_plain_code_gets_one_stand_in_a_line() {
         found,
         &[("a + b * c\n d && e", "-0||0"), ("Vec<u8>", ""), ("#[test] fn t() { a + b }", "")],
     );
+}
+
+#[test]
+fn the_operator_of_a_mutant_is_among_those_listed() {
+    let operator = marked("a ~+ b").1.operator;
+    assert!(Rust.operators().iter().any(|it| it.id == operator));
+    assert_eq!((Rust.language(), Rust.extension()), ("rust", "rs"));
 }

@@ -111,6 +111,7 @@ fn code_is_mutated_unless_it_is_only_for_tests_or_part_of_a_type() {
         &[
             "#[cfg(any(test, doctest))] fn f() X",
             "#[wasm_bindgen_test] fn f() X",
+            "#![cfg(test)] fn f() X",
             "#[cfg_attr(a, test)] fn f() X",
             "#[cfg(test)] mod m { #[test] fn t() {} fn f() X }",
             "fn f() { #[cfg(test)] a.b(X).c(); }",
@@ -201,6 +202,9 @@ fn an_id_rests_on_the_expression_around_the_edit() {
             "S { d: g(a ~+ b, c) }",
         ],
     );
+    let far = |end| format!("g({end}, {0} a ~+ b, {0} {end})", "c, ".repeat(12));
+    assert_eq!(id(&far("d")), id(&far("e")));
+    assert_ne!(id("matches!(a, B(1~..=5))"), id("matches!(a, C(1~..=5))"));
     assert_eq!(id("if a ~+ b { g() }"), id("if a ~+ b { h() }"));
     assert_eq!(id("g({ c }, a ~+ b)"), id("h({ d }, a ~+ b)"));
 }
