@@ -95,6 +95,7 @@ fn a_module_is_found_wherever_rustc_would_look_for_it() {
     for (parent, source, file, expected) in [
         ("src/main.rs", "#[cfg(x)] mod r#a;", "src/a/mod.rs", &["x"][..]),
         ("src/a/mod.rs", "#[cfg(x)] mod b;", "src/a/b.rs", &["x"]),
+        ("lib.rs", "cfg_if! { if #[cfg(x)] { mod a; } }", "a.rs", &["x"]),
         ("src/a.rs", "#[cfg(x)] #[cfg(y)] mod b { #[cfg(x)] mod c; }", "src/a/b/c.rs", &["x", "y"]),
         ("src/lib.rs", "mod a { #[cfg(x)] #[path = \"c.rs\"] mod b; }", "src/a/c.rs", &["x"]),
         ("lib.rs", "#[cfg(x)] #[path = \"./a/../c.rs\"] mod b;", "c.rs", &["x"]),

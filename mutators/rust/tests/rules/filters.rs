@@ -211,6 +211,10 @@ fn a_suppression_gives_its_reason() {
             ("// unnoticed: ignore why\nfn f() { a ~+ b }", "why"),
             ("fn f() // unnoticed: ignore why\n~{ g() }", "why"),
             ("#[other::skip] fn f() { a ~+ b }", ""),
+            (
+                "#[cfg_attr(a, inline, mutants::skip)] fn f() { a ~+ b }",
+                "marked with `#[mutants::skip]`",
+            ),
         ],
     );
 }

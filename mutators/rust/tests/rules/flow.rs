@@ -25,6 +25,10 @@ fn a_body_gets_the_plainest_other_value() {
             ("fn f() -> <T>::String { g() }", ""),
             ("fn f() -> Self::String { g() }", ""),
             ("fn f() -> Result { g() }", ""),
+            ("fn f() -> Result<u8, E> { g() }", "Ok(0)"),
+            ("fn f() -> f32 { g() }", "0.0"),
+            ("const fn f() -> String { g() }", "String::new()"),
+            ("fn f() {} fn default() -> Duration { g() }", ""),
             ("fn fmt() -> fmt::Result { g() }", "Ok(())"),
             ("fn fmt() -> Result<u8> { g() }", "Ok(0)"),
             ("fn f() -> Ordering { g() }", ""),
@@ -118,8 +122,16 @@ fn an_arm_falls_through_only_to_a_catch_all() {
     );
     assert_divides(
         |exit| !applies("match-arm")(&format!("let b = match a {{ A => 1, _ => {exit} }};")),
-        &["continue", "panic!()", "{ g(); return; }", "unsafe { todo!(); }", "process::exit(1)"],
-        &["vec![]", "{ g() }", "{ g!(); }", "{}"],
+        &[
+            "continue",
+            "break",
+            "unreachable_unchecked()",
+            "panic!()",
+            "{ g(); return; }",
+            "unsafe { todo!(); }",
+            "process::exit(1)",
+        ],
+        &["vec![]", "(g)()", "{ g() }", "{ g!(); }", "{}"],
     );
 }
 
@@ -130,6 +142,7 @@ fn one_of_several_results_is_replaced() {
         &[
             ("g(); a", ""),
             ("return a;", ""),
+            ("let a = b.parse().unwrap(); if c { a } else { d }", "<d>"),
             ("if a { match b { C => d } } else { e }", "<d><e>"),
             ("let a = b.sum(); let d; if c { a + 1 } else { d }", "<d>"),
             ("let b = c else { return a }; d", "<a><d>"),
@@ -171,6 +184,7 @@ fn a_statement_is_deleted_where_the_rest_still_compiles() {
             "a.b = c;",
             "a = 1;",
             "a = B;",
+            "a = None;",
             "a = b.len();",
             "a = g(a);",
             "let mut a = 0; a = g();",
@@ -221,4 +235,13 @@ fn a_statement_stays_if_it_alone_gives_a_variable_its_type() {
         ],
     );
     assert!(!applies("statement")("let a = None; a = B;"));
+}
+
+#[test]
+fn every_integer_type_has_a_zero() {
+    for sign in ["u", "i"] {
+        for width in ["8", "16", "32", "64", "128", "size"] {
+            assert_eq!(replacements("body")(&format!("fn f() -> {sign}{width} {{ g() }}")), "0");
+        }
+    }
 }

@@ -19,6 +19,7 @@ fn a_condition_is_probed_only_if_evaluating_it_has_no_effect() {
             "a as bool",
             "a == &b",
             "a == -1",
+            "a != b",
             "a && !b",
             "a & b | c",
             "*a",
@@ -64,6 +65,7 @@ fn a_boundary_is_probed_only_if_its_operands_can_be_borrowed() {
         &[
             "a ~< a.len()",
             "a ~< g(b)",
+            "A ~< g(b)",
             "g(a) ~< g(a)",
             "a ~< a.b + g(1)",
             "a.b ~< c.d",
@@ -71,6 +73,8 @@ fn a_boundary_is_probed_only_if_its_operands_can_be_borrowed() {
         ],
         &[
             "a ~< a.g()",
+            "a ~< { a }",
+            "a ~< unsafe { a }",
             "a.b ~< g(a)",
             "*a ~< g!(a)",
             "a ~< b.await",
@@ -79,6 +83,7 @@ fn a_boundary_is_probed_only_if_its_operands_can_be_borrowed() {
             "#[repr(packed)] struct S; fn f() { a ~< (b.c) }",
         ],
     );
+    assert!(place("a~<1").0.contains("match (&(a), &(1))"));
     assert!(place("a ~< 1").0.contains("edge(7, __unnoticed_left, __unnoticed_right)"));
     assert!(place("1 ~< a").0.contains("edge(7, __unnoticed_right, __unnoticed_left)"));
 }
@@ -91,17 +96,18 @@ fn results_are_digested_only_if_their_type_surely_hashes() {
     };
     assert_each(
         |ty| hasher(ty).unwrap(),
-        &[("f32", "_float"), ("f64", "_float"), ("io::Result<u8>", "_result"), ("u8", "")],
+        &[("f32", "_float"), ("f64", "_float"), ("Result<u8, E>", "_result"), ("u8", "")],
     );
     let tuple = |length| format!("({})", "u8,".repeat(length));
     assert_divides(
         |ty| hasher(ty).is_some(),
-        &["(bool, &str)", "Option<Vec<String>>", &tuple(12)],
+        &["(bool, char, &str)", "Option<Vec<String>>", &tuple(12)],
         &[
             "T",
             "&f32",
             "&Result<u8>",
             "Result<T>",
+            "Result",
             "(u8, T)",
             "&mut str",
             "&T",
@@ -216,6 +222,7 @@ fn a_copy_of_a_constant_is_compared_if_its_type_allows() {
 fn a_constant_becomes_a_variable_of_each_function_that_reads_it() {
     let text = place("const N: u8 = ~5; fn f() { g(N, N) } fn g() { N } fn h() {}").0;
     assert!(text.starts_with("fn __unnoticed_N() -> u8 {"), "{text}");
+    assert!(text.contains("})} fn f()"), "the switch is the function's result: {text}");
     assert_eq!(text.matches("let N = __unnoticed_N();").count(), 2);
     assert_divides(
         |case| !place(case).1.switches.is_empty(),
@@ -223,6 +230,7 @@ fn a_constant_becomes_a_variable_of_each_function_that_reads_it() {
             "use a; const N: u8 = ~5; fn f() { g(\"a\", NN); vec![a; N] }",
             "const N: u8 = ~5; fn f() { let a: [u8; 2]; g([N]) }",
             "const N: u8 = ~5; mod m {} fn f() { N }",
+            "fn f() { N } const N: u8 = ~5;",
         ],
         &[
             "const N: u8 = ~5;",
@@ -231,6 +239,7 @@ fn a_constant_becomes_a_variable_of_each_function_that_reads_it() {
             "const N: u8 =\n~5; fn f() { N }",
             "const N: u8 = ~5; include!(\"a\"); fn f() { N }",
             "const N: u8 = ~5; fn f() { m::N }",
+            "const N: u8 = ~5; fn f() { [N; 2] }",
             "const N: u8 = ~5; fn f() { assert!(N) }",
             "const N: u8 = ~5; fn f() { g::<[u8; N]>() }",
             "const N: u8 = ~5; fn f() { g(\"{N}\", N) }",
@@ -242,4 +251,24 @@ fn a_constant_becomes_a_variable_of_each_function_that_reads_it() {
 fn a_file_that_does_not_parse_is_left_as_it_is() {
     let placed = Rust.place(b"fn (", &[], &[], 5);
     assert_eq!((&*placed.source, placed.next_mark), (&b"fn ("[..], 5));
+}
+
+#[test]
+fn mutants_of_every_kind_share_a_file() {
+    let source = "const N: u8 = 5; fn f() { match N { 1..=5 => g(), _ => h() } if a {} }";
+    let all = mutants(source);
+    let placed = Rust.place(source.as_bytes(), &(0..).zip(&all).collect::<Vec<_>>(), &[], 3);
+    assert!(placed.switches.iter().map(|it| it.mutant as usize).eq(0..all.len()));
+    assert!(placed.switches.iter().all(|it| (3..placed.next_mark).contains(&it.mark)));
+    let text = String::from_utf8(placed.source).unwrap();
+    assert!(text.contains(", 1 => (false), _ => (true) }"), "{text}");
+    assert!(text.contains("ref __unnoticed_matched @ (1..=5)"), "{text}");
+}
+
+#[test]
+fn a_const_fn_without_a_switch_does_not_keep_later_branches_from_their_marks() {
+    let source = "const fn e() { g(a + b) } fn f() { g(a + b) }";
+    let all = mutants(source);
+    let placed = Rust.place(source.as_bytes(), &[], &(0..).zip(&all).collect::<Vec<_>>(), 0);
+    assert_eq!(placed.blocks, [(source.rfind('{').unwrap(), 0)]);
 }

@@ -99,7 +99,14 @@ fn an_ordering_is_inverted_only_where_no_forced_condition_covers_it() {
     assert_divides(
         applies("negation"),
         &["a < b", "a < b && c", "if a == b {}", "if g(a < b) {}", "if (a < b) & c {}"],
-        &["if a < b {}", "if (a < b) || c {}", "if let A = b && c < d {}", "-a"],
+        &[
+            "if a < b {}",
+            "if a <= b {}",
+            "if a >= b {}",
+            "if (a < b) || c {}",
+            "if let A = b && c < d {}",
+            "-a",
+        ],
     );
     assert_each(originals("negation"), &[("!a", "<!>")]);
 }

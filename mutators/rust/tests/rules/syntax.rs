@@ -113,6 +113,9 @@ fn code_is_mutated_unless_it_is_only_for_tests_or_part_of_a_type() {
             "#[wasm_bindgen_test] fn f() X",
             "#![cfg(test)] fn f() X",
             "#[cfg_attr(a, test)] fn f() X",
+            "#[cfg_attr(a, inline, test)] fn f() X",
+            "fn f() { g!(a X) }",
+            "fn f() { matches!(a b if X) }",
             "#[cfg(test)] mod m { #[test] fn t() {} fn f() X }",
             "fn f() { #[cfg(test)] a.b(X).c(); }",
             "fn f() { stringify!(X) }",
@@ -125,6 +128,7 @@ fn code_is_mutated_unless_it_is_only_for_tests_or_part_of_a_type() {
 
 #[test]
 fn the_2015_edition_is_read_too() {
+    assert_eq!(marked("fn f(try: u8) ~{ g(try) }").1.original, "{ g(try) }");
     assert_divides(
         parses,
         &[
