@@ -13,8 +13,7 @@ impl Trials<'_> {
     /// the workers busy.
     pub(super) fn batches(&self, passed: Vec<Passed>) -> Vec<Vec<Passed>> {
         let (solo, usual): (Vec<_>, Vec<_>) = passed.into_iter().partition(|it| it.solo);
-        let mut batches: Vec<Vec<Passed>> =
-            vec![Vec::new(); self.width() - solo.len() % self.width()];
+        let mut batches: Vec<Vec<Passed>> = vec![Vec::new(); self.width - solo.len() % self.width];
         let mut placed: HashMap<&str, Vec<(u32, usize)>> = HashMap::new();
         for passed in usual {
             let neighbours = placed.entry(&self.mutants[passed.mutant as usize].file).or_default();

@@ -43,6 +43,8 @@ pub struct Trials<'a> {
     ledger: &'a Ledger<'a>,
     places: HashMap<&'a str, usize>,
     suite_seconds: f64,
+    /// How many slots the tests keep busy.
+    width: usize,
     /// Set once tests are seen to write into the worktree, which all workers share.
     one_at_a_time: AtomicBool,
     /// The baseline is still running, and no trial may disturb it.
@@ -97,6 +99,9 @@ impl<'a> Trials<'a> {
         let places =
             reach.baseline.tests.iter().enumerate().map(|(at, test)| (&*test.name, at)).collect();
         let suite_seconds = reach.baseline.tests.iter().map(|test| test.seconds).sum();
+        let tests = reach.baseline.tests.iter().filter(|test| !test.trace.hits.is_empty());
+        let (all, idle) =
+            tests.fold((0.0, 0.0), |sum, test| (sum.0 + test.seconds, sum.1 + test.idle_seconds));
         let (one_at_a_time, lessons) = (reach.baseline.one_at_a_time.into(), Mutex::default());
         Self {
             suite,
@@ -107,6 +112,7 @@ impl<'a> Trials<'a> {
             ledger,
             places,
             suite_seconds,
+            width: bench.workers.width(all, idle),
             one_at_a_time,
             is_scouting: false,
             lessons,
@@ -149,8 +155,8 @@ impl<'a> Trials<'a> {
         undo: impl Fn(&T),
         work: impl Fn(Seat, &T) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
-        let width = self.width().min(items.len());
-        if width > 1 && !self.one_at_a_time.load(Ordering::Relaxed) {
+        let width = self.width.min(items.len());
+        if items.len() > 1 && self.is_side_by_side() {
             let done = self
                 .bench
                 .workers
@@ -163,11 +169,8 @@ impl<'a> Trials<'a> {
         items.iter().map(|item| work(ALONE, item)).collect()
     }
 
-    fn width(&self) -> usize {
-        let tests = self.reach.baseline.tests.iter().filter(|test| !test.trace.hits.is_empty());
-        let (all, idle) =
-            tests.fold((0.0, 0.0), |sum, test| (sum.0 + test.seconds, sum.1 + test.idle_seconds));
-        self.bench.workers.width(all, idle)
+    fn is_side_by_side(&self) -> bool {
+        self.width > 1 && !self.one_at_a_time.load(Ordering::Relaxed)
     }
 
     /// Puts the worktree right, and tells whether it needed that.

@@ -1,4 +1,4 @@
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 
 use anyhow::Result;
 use unnoticed_runner::{Fate, TestRun, Trial};
@@ -30,16 +30,21 @@ pub enum Tried {
 
 impl Trials<'_> {
     /// Runs each mutant against the tests that it infects, up to the first failure.
-    pub(super) fn search(&self, mut open: Vec<u32>) -> Result<Vec<Passed>> {
-        let mut passed = Vec::new();
+    pub(super) fn search(&self, open: Vec<u32>) -> Result<Vec<Passed>> {
+        let (mut open, mut passed, mut seen) = (VecDeque::from(open), Vec::new(), HashSet::new());
         while !open.is_empty() {
+            // A worker that is alone settles each kill at once, so that an interrupt loses none.
+            let count = if self.is_side_by_side() { open.len() } else { 1 };
+            let round: Vec<_> = open.drain(..count).collect();
             let reopen = |mutant: &u32| self.ledger.reopen(*mutant);
-            let steps =
-                self.each(&std::mem::take(&mut open), reopen, |seat, it| self.pursue(seat, *it))?;
-            for step in steps {
+            for step in self.each(&round, reopen, |seat, it| self.pursue(seat, *it))? {
                 match step {
                     Step::Killed => {}
                     Step::Passed(survivor) => passed.push(survivor),
+                    // A runner may add a test that was left out, such as a case with a new name.
+                    Step::Suspect(it) if !seen.insert((it.mutant, it.failure.name.clone())) => {
+                        passed.push(Passed { mutant: it.mutant, result_changed: None, solo: true })
+                    }
                     Step::Suspect(suspicion) => self.resolve(&suspicion, &mut open, &mut passed)?,
                 }
             }
@@ -89,13 +94,13 @@ impl Trials<'_> {
     fn resolve(
         &self,
         suspicion: &Suspicion,
-        open: &mut Vec<u32>,
+        open: &mut VecDeque<u32>,
         passed: &mut Vec<Passed>,
     ) -> Result<()> {
         let mutant = suspicion.mutant;
         let test = self.places.get(&*suspicion.failure.name).copied();
         if test.is_some_and(|test| self.lessons().dependent.contains(&test)) {
-            open.push(mutant);
+            open.push_back(mutant);
             return Ok(());
         }
         let undecided = Passed { mutant, result_changed: None, solo: true };
@@ -103,7 +108,7 @@ impl Trials<'_> {
             (Proof::Upheld, _) => {}
             (Proof::NoControl(_), Some(test)) => {
                 self.lessons().dependent.insert(test);
-                open.push(mutant);
+                open.push_back(mutant);
             }
             (Proof::NoControl(_), None) => passed.push(undecided),
             // Most likely it collided with another worker.
