@@ -1,0 +1,61 @@
+//! What a run keeps from the one before.
+
+use unnoticed_engine::Examine;
+
+use crate::checkout::{Checkout, outcomes};
+use crate::reports::records;
+
+crate::scenarios![
+    outcomes_hold_until_something_they_depend_on_changes,
+    after_an_edit_to_tests_only_these_run,
+];
+
+#[track_caller]
+fn expect(checkout: &mut Checkout, expected: &str, ran: &str) {
+    assert_eq!((&*outcomes(&checkout.judge(), "p"), &*checkout.ran()), (expected, ran));
+}
+
+fn outcomes_hold_until_something_they_depend_on_changes() {
+    let (checkout, both) = (&mut Checkout::new(), "killed::t survived");
+    checkout.project("p", "a; b", "t apart fails:a; u apart runs:b");
+    checkout.runner.interrupt_at = Some('b');
+    let cut_short = checkout.judge();
+    assert_eq!(outcomes(&cut_short, "p"), "killed::t inconclusive");
+    assert!(cut_short.problems[0].starts_with("interrupted"));
+    checkout.runner.interrupt_at = Some('a');
+    expect(checkout, both, "t u");
+    checkout.write(".unnoticed/decision", "");
+    expect(checkout, both, "");
+    // Asked for by name, a survivor runs anew.
+    checkout.request.only = Some(cut_short.mutants.into_iter().map(|it| it.mutant).collect());
+    expect(checkout, both, "t u");
+    (checkout.request.only, checkout.runner.interrupt_at) = (None, None);
+    for file in ["../toolchain", "p/data.txt"] {
+        checkout.write(file, "");
+        expect(checkout, both, "t u");
+    }
+    checkout.settings.plain = true;
+    expect(checkout, both, "!a !b t u");
+}
+
+fn after_an_edit_to_tests_only_these_run() {
+    let checkout = &mut Checkout::new();
+    checkout.request.examine = Examine::Changed;
+    let (before, after) = ("killed::t survived unreached", "killed::t killed::v survived");
+    let steps = [
+        ("t fails:a; u runs:b", before, "t u"),
+        ("t fails:a; u runs:b; v fails:b runs:c", after, "v"),
+        // The kill of an edited test is in doubt, and one that did not run may make up for it.
+        ("t fails:a; u runs:b; v fails:b runs:ac", after, "v"),
+        ("t fails:a; u runs:b; v runs:abc", "killed::t survived survived", "t u v"),
+        // A helper may change what any test of its file does.
+        ("# helper; t fails:a; u runs:b; v runs:abc", "killed::t survived survived", "t u v"),
+        ("# helper; u runs:b; v runs:abc", "survived survived survived", "u v"),
+    ];
+    for (tests, expected, ran) in steps {
+        checkout.project("p", "a; b; c", tests);
+        expect(checkout, expected, ran);
+    }
+    checkout.project("p", "a; b; c", "# helper; u runs:b; v runs:abc; w fails:c");
+    assert_eq!(records(&checkout.judge()), ["::u b//?", "::v abc//?", "::w c/c/?"]);
+}

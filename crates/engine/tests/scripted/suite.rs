@@ -1,0 +1,277 @@
+//! What the words of the toy language mean. `outcomes` shows each in use.
+
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
+
+use anyhow::{Result, bail};
+use camino::Utf8PathBuf;
+use unnoticed_process::interrupt::Interrupted;
+use unnoticed_runner::{
+    Allowance, Baseline, Bench, Chosen, Fate, Instrumented, Plain, PlainRun, Red, Scout, Status,
+    Subject, Suite, TOO_MANY_STEPS, Test, TestRun, Trace, Trial, TrialResult,
+};
+
+use crate::language::{CANARY, Line, Runner};
+
+/// With these a test runs the mutants that follow.
+const RUNS: [&str; 10] = [
+    "runs", "fails", "spins", "hangs", "slowed", "differs", "changes", "spoils", "soils", "shares",
+];
+/// Marks count mutants from 0, results from here, and blocks by their letters.
+const RESULTS: u32 = 200;
+
+pub struct Scripted<'a> {
+    runner: &'a Runner,
+    bench: &'a Bench<'a>,
+    code: Vec<Line>,
+    tests: Vec<Line>,
+    has_retreated: bool,
+    /// How often each test has run.
+    turns: Mutex<HashMap<String, u32>>,
+    /// The tests that have left something outside the worktree that fails them for good.
+    spoiled: Mutex<HashSet<String>>,
+}
+
+#[derive(Default)]
+struct Process {
+    on: String,
+    /// The mutants that have run in it, and the tests.
+    executed: String,
+    ran: Vec<String>,
+    is_crowded: bool,
+    is_sealed: bool,
+    is_instrumented: bool,
+    is_reworded: bool,
+}
+
+impl<'a> Scripted<'a> {
+    pub fn open(runner: &'a Runner, bench: &'a Bench<'a>) -> Result<Self> {
+        let read = |file| Line::all(&fs::read(bench.root().join(file)).unwrap_or_default());
+        let (code, tests) = (read("code.toy"), read("tests.toy"));
+        let (has_retreated, turns, spoiled) = Default::default();
+        Ok(Self { runner, bench, code, tests, has_retreated, turns, spoiled })
+    }
+
+    fn numbers(&self, wanted: impl Fn(&Line) -> bool) -> Vec<u32> {
+        (0..).zip(&self.code).filter(|(_, it)| wanted(it)).map(|(number, _)| number).collect()
+    }
+
+    fn letters(&self, numbers: &[u32]) -> String {
+        numbers.iter().map(|number| &*self.code[*number as usize].name).collect()
+    }
+
+    fn import(&self, process: &mut Process) -> Trace {
+        let hits = self.numbers(|it| it.is("import")).into_iter().map(|it| (it, 1)).collect();
+        let executed = self.numbers(|it| it.is("import") && process.on.contains(&it.name));
+        process.executed = self.letters(&executed);
+        Trace { hits, executed, ..Trace::default() }
+    }
+
+    fn run(&self, test: &Line, process: &mut Process, allowance: Allowance) -> TestRun {
+        self.runner.log.lock().unwrap().push(test.name.clone());
+        let turn = *self
+            .turns
+            .lock()
+            .unwrap()
+            .entry(test.name.clone())
+            .and_modify(|it| *it += 1)
+            .or_insert(1);
+        let is_on = |it: &Line| process.on.contains(&it.name);
+        let is_hidden =
+            |it: &Line| it.get("behind").chars().any(|other| process.on.contains(other));
+        let reaches = |it: &Line| RUNS.iter().any(|verb| test.get(verb).contains(&it.name));
+        let executed = self.numbers(|it| reaches(it) && is_on(it) && !is_hidden(it));
+        let here = self.letters(&executed);
+        let meets = |verb| test.get(verb).chars().any(|mutant| here.contains(mutant));
+        let (stray, mut spoiled) = (self.bench.root().join("stray"), self.spoiled.lock().unwrap());
+        spoiled.extend(meets("spoils").then(|| test.name.clone()));
+        let needs = test.get("needs");
+        let fails = meets("fails")
+            || test.is("red")
+            || spoiled.contains(&test.name)
+            || test.get("sees").chars().any(|mutant| process.executed.contains(mutant))
+            || !needs.is_empty() && !process.ran.iter().any(|it| it == needs)
+            || test.get("flakes").split(',').any(|it| it.parse() == Ok(turn))
+            || test.get("breaks").parse().is_ok_and(|from: u32| turn >= from)
+            || test.is("port") && (process.is_sealed || process.is_crowded && !here.is_empty())
+            || test.is("tidy") && stray.exists()
+            || test.is("reader") && process.is_reworded
+            || test.is("unswitchable") && process.is_instrumented
+            || test.is("unforkable") && process.is_instrumented && !self.has_retreated;
+        if meets("soils") {
+            fs::write(stray, "").unwrap();
+        }
+        let is_hurried = (1..3).contains(&allowance.clock.as_secs()) || process.is_crowded;
+        let status = match () {
+            _ if fails => Status::Failed("it failed".to_owned()),
+            _ if meets("spins") => TOO_MANY_STEPS,
+            _ if meets("hangs") || meets("slowed") && is_hurried => Status::Late,
+            _ => Status::Passed,
+        };
+        let named = |verb| self.numbers(|it| test.get(verb).contains(&it.name));
+        let reached = self.numbers(reaches);
+        let marks = reached.iter().copied().chain(test.get("enters").chars().map(u32::from));
+        let value = |it: &u32| {
+            test.get("value").split(',').map(|value| (*it, value.into())).collect::<Vec<_>>()
+        };
+        let trace = Trace {
+            hits: marks.map(|mark| (mark, 2)).collect(),
+            shared: named("shares"),
+            differs: named("differs"),
+            unsure: named("fails"),
+            values: reached
+                .iter()
+                .flat_map(value)
+                .filter(|it: &(_, String)| !it.1.is_empty())
+                .collect(),
+            results: reached
+                .iter()
+                .map(|it| (RESULTS + it, meets("changes").to_string()))
+                .collect(),
+            executed,
+            ran_away: false,
+        };
+        process.executed += &here;
+        process.ran.push(test.name.clone());
+        TestRun { name: format!("::{}", test.name), status, seconds: 0.01, trace }
+    }
+}
+
+impl Suite for Scripted<'_> {
+    fn instrument(
+        &mut self,
+        _: &Subject,
+        _: Option<&Instrumented>,
+    ) -> Result<Result<Instrumented, Red>> {
+        let mut it = Instrumented::default();
+        for (mark, line) in (0..).zip(&self.code) {
+            it.fates.push(match line.get("fate") {
+                "edit" => Fate::NeedsEdit,
+                "unviable" => Fate::Unviable("error".to_owned()),
+                "equal" => Fate::Equivalent,
+                "off" => Fate::NotBuilt { why: "cfg".to_owned(), features: vec!["std".to_owned()] },
+                _ => {
+                    Fate::Switched { mark, probed: line.is("probed"), result: Some(RESULTS + mark) }
+                }
+            });
+            it.blocks.push(line.get("inside").chars().map(|it| Some(it.into())).collect());
+            let value = Some(line.get("value")).filter(|value| !value.is_empty());
+            it.withheld.values.extend(value.map(|value| (mark, value.to_owned())));
+        }
+        Ok(Ok(it))
+    }
+
+    fn baseline(
+        &mut self,
+        only: Option<&[Chosen]>,
+        scout: Option<&dyn Scout>,
+    ) -> Result<Result<Baseline, Red>> {
+        let mut process = Process { is_instrumented: true, ..Process::default() };
+        let mut baseline = Baseline { import: self.import(&mut process), ..Baseline::default() };
+        let (project, width) = (self.bench.project, self.bench.workers.jobs);
+        let is_chosen = |it: &&Line| {
+            it.is("neighbour") || only.is_none_or(|all| all.iter().any(|one| one.name == it.name))
+        };
+        for line in self.tests.iter().filter(is_chosen) {
+            let TestRun { name, status, seconds, trace } =
+                self.run(line, &mut process, Allowance::default());
+            if status != Status::Passed {
+                return Ok(Err(Red::new(vec![name], "")));
+            }
+            let sealed = !line.is("port") && line.get("spoils").is_empty();
+            let group = (!line.is("apart")).then(String::new);
+            let file = Some(format!("{project}/tests.toy"));
+            let test = Test { name, file, group, seconds, sealed, trace, idle_seconds: 0.0 };
+            if let Some(scout) = scout.filter(|_| self.runner.eager && sealed && width > 1) {
+                let news =
+                    Baseline { tests: vec![test.clone()], partial: true, ..baseline.clone() };
+                scout.explore(self, &news, width, &AtomicBool::new(false));
+            }
+            baseline.bypassed.extend(line.is("bypass").then(|| format!("{project}/code.toy")));
+            baseline.tests.push(test);
+        }
+        Ok(Ok(baseline))
+    }
+
+    fn trial(&self, _: usize, trial: &Trial) -> Result<TrialResult> {
+        let on = self.letters(trial.mutants);
+        if self.runner.interrupt_at.is_some_and(|mutant| on.contains(mutant)) {
+            bail!(Interrupted);
+        }
+        // Work that is done side by side is done on a pool's threads.
+        let is_crowded = rayon::current_thread_index().is_some();
+        let start = |on: &str| Process {
+            on: on.into(),
+            is_crowded,
+            is_sealed: trial.sealed,
+            ..Process::default()
+        };
+        let (mut process, mut result) =
+            (start(&on), TrialResult { sealed: true, ..TrialResult::default() });
+        if trial.from_import {
+            result.import = self.import(&mut process);
+        }
+        let find =
+            |name: &str| self.tests.iter().find(|it| it.name == name.trim_start_matches(':'));
+        for (name, allowance) in &trial.tests {
+            let asked = find(name).unwrap();
+            for test in [asked].into_iter().chain(find(asked.get("brings"))) {
+                let mut own = start(&on);
+                let process = if test.is("apart") { &mut own } else { &mut process };
+                let run = self.run(test, process, *allowance);
+                result.sealed &= !test.is("port");
+                let (status, ends) = (run.status.clone(), !trial.keep_going);
+                result.runs.push(run);
+                if status != Status::Passed && ends {
+                    let again = |on| self.run(test, &mut start(on), *allowance).status;
+                    let may_prove = self.runner.eager && trial.prove && status != Status::Late;
+                    result.proven =
+                        may_prove && again("") == Status::Passed && again(&on) == status;
+                    return Ok(result);
+                }
+            }
+        }
+        Ok(result)
+    }
+
+    fn retreat(&mut self) -> Option<String> {
+        (!std::mem::replace(&mut self.has_retreated, true)).then(|| "it retreats".to_owned())
+    }
+
+    fn plain(&mut self, run: &PlainRun) -> Result<Plain> {
+        let source = run.edit.map(|edit| edit.1);
+        if source == Some(CANARY) {
+            let is_loaded = !self.code.iter().any(|it| it.is("elsewhere"));
+            return Ok(if is_loaded { Plain::Failed(Red::default()) } else { Plain::Passed });
+        }
+        let edited = Line::all(source.unwrap_or_default()).into_iter().find(|it| it.is("edited"));
+        self.runner.log.lock().unwrap().extend(edited.iter().map(|it| format!("!{}", it.name)));
+        match edited.as_ref().map_or("", |it| it.get("build")) {
+            "fails" => return Ok(Plain::DoesNotBuild(Red::default())),
+            "hangs" => return Ok(Plain::BuildTimedOut),
+            _ => {}
+        }
+        let on = edited.map(|it| it.name).unwrap_or_default();
+        let mut process = Process { on, is_reworded: source.is_some(), ..Process::default() };
+        self.import(&mut process);
+        let mut failed = Vec::new();
+        for test in &self.tests {
+            let TestRun { name, status, .. } = self.run(test, &mut process, Allowance::default());
+            match status {
+                Status::Passed => {}
+                _ if run.set_aside.contains(&name) => {}
+                Status::Failed(_) if failed.is_empty() || run.keep_going => failed.push(name),
+                Status::Failed(_) => break,
+                _ => return Ok(Plain::RanAway(Some(name))),
+            }
+        }
+        let green = if self.tests.is_empty() { Plain::NoTests } else { Plain::Passed };
+        Ok(if failed.is_empty() { green } else { Plain::Failed(Red::new(failed, "")) })
+    }
+
+    fn outside_inputs(&self) -> Vec<Utf8PathBuf> {
+        vec![self.bench.checkout.with_file_name("toolchain")]
+    }
+}
