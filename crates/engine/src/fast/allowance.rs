@@ -32,3 +32,18 @@ impl Usual {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_test_gets_a_multiple_of_its_usual_work_and_twice_its_warm_up() {
+        let limits = |patience| {
+            let it = Usual { steps: 7, seconds: 10.0, warm_up: 100.0 }.allowance(patience);
+            (it.steps, [it.processor, it.stuck, it.clock].map(|it| (it.as_micros() + 500) / 1000))
+        };
+        assert_eq!(limits(Patience::First), (10_070, [230_150, 230_050, 251_000]));
+        assert_eq!(limits(Patience::Final), (10_070, [230_150, 230_200, 256_000]));
+    }
+}

@@ -6,6 +6,7 @@ use crate::checkout::{Checkout, outcomes};
 
 crate::scenarios![
     outcomes_depend_on_neither_jobs_nor_scouts,
+    what_scouts_settle_is_not_tried_again,
     a_flaky_test_kills_nothing,
     real_edits_take_what_no_switch_can,
     a_suite_that_cannot_judge_is_a_problem,
@@ -31,21 +32,28 @@ const STEADY: &[Row] = &[
      "a; b; c; d", "t runs:abcd; u; v sees:c; w", "survived survived killed::v survived"],
     ["so does state that only a later test leaves",
      "a; b; c", "t runs:abc; u runs:b; v sees:b needs:u; w; x; y", "survived killed::v survived"],
+    ["so does state that a test leaves after one in another file",
+     "a; b", "s file:other; t needs:s runs:ab; u sees:a", "killed::u survived"],
     ["so does a shared fixture", "a; b", "t shares:ab; u sees:a", "killed::u survived"],
     ["code at import meets every test",
      "a import global; b import global; c import global", "t; u; v; w sees:ac",
      "killed::w survived killed::w"],
+    ["a failure outside any test counts", "a import fatal; b", "t runs:b", "killed::import survived"],
     ["a test that needs another kills only what it fails after it",
      "a; b", "t; u needs:t runs:b fails:a; v", "killed::u survived"],
     ["a test that needs another may be run unasked",
      "a", "t; u needs:t; v runs:a brings:u", "survived"],
     ["one survivor does not hide another's effect",
      "a; b behind:a; c", "t runs:abc; u sees:b", "survived killed::u survived"],
+    ["nor does it by hiding it from some tests",
+     "a; b behind:a; c", "s; t runs:abc; u sees:b; v direct runs:b; w; x; y",
+     "survived killed::u survived"],
     ["survivors that hide each other both get a run",
      "a behind:b; b behind:a", "t runs:ab; u", "survived survived"],
     ["a collision between slots is no kill",
      "a; b; c", "t port runs:ab fails:c; u", "survived survived killed::t"],
-    ["being slow is no timeout", "a; b", "t slowed:ab; u", "survived survived"],
+    ["being slow is no timeout", "a; b", "t slowed:ab; u litters", "survived survived"],
+    ["nor is doing alone what another test did for it", "a", "t; u lazy runs:a", "survived"],
     ["what one mutant leaves in the worktree kills no other",
      "a; b; c", "t tidy soils:a runs:bc", "survived survived survived"],
 ];
@@ -81,6 +89,15 @@ fn outcomes_depend_on_neither_jobs_nor_scouts() {
         assert_eq!(count(&judgement.notices, "one at a time"), jobs - 1);
         assert!(!checkout.ran().contains('!'), "a switch needs no real edit");
     }
+}
+
+fn what_scouts_settle_is_not_tried_again() {
+    let rows = &[["", "a; b", "t apart fails:a; u apart runs:b; v", "killed::t survived"]];
+    let mut checkout = checkout(rows);
+    (checkout.settings.jobs, checkout.runner.eager) = (2, true);
+    judge(&mut checkout, rows);
+    // Each runs for the baseline first. A kill takes a failure, a control and a repeat.
+    assert_eq!(checkout.runner.log.lock().unwrap().concat(), "ttttuuv");
 }
 
 fn a_flaky_test_kills_nothing() {
@@ -119,13 +136,14 @@ fn real_edits_take_what_no_switch_can() {
          "a fate:edit; b fate:edit", "r reader; s reader; t fails:a", "killed::t survived"],
         ["past its switches, only a kill counts",
          "f; g; h", "t bypass fails:f runs:g", "killed::t survived survived"],
+        ["a switch that is never met again", "l behind:l", "t runs:l", "survived"],
         ["a slower way is tried first", "i", "t unforkable fails:i", "killed::t"],
         ["all is edited if only the instrumented suite fails",
          "j; k", "t unswitchable fails:j", "killed::t survived"],
     ];
     let mut checkout = checkout(rows);
     let notices = judge(&mut checkout, rows).notices;
-    assert_eq!(checkout.ran(), "!a !b !c !d !e !g !h !j !k !x !z r s t");
+    assert_eq!(checkout.ran(), "!a !b !c !d !e !g !h !j !k !l !x !z r s t");
     assert_eq!(count(&notices, "2/code.toy fails them: ::r, ::s"), 1);
     assert_eq!(count(&notices, "only when instrumented (::t)"), 1);
 }

@@ -8,6 +8,7 @@ use crate::reports::records;
 crate::scenarios![
     outcomes_hold_until_something_they_depend_on_changes,
     after_an_edit_to_tests_only_these_run,
+    an_added_test_leaves_the_evidence_of_the_others,
 ];
 
 #[track_caller]
@@ -58,4 +59,16 @@ fn after_an_edit_to_tests_only_these_run() {
     }
     checkout.project("p", "a; b; c", "# helper; u runs:b; v runs:abc; w fails:c");
     assert_eq!(records(&checkout.judge()), ["::u b//?", "::v abc//?", "::w c/c/?"]);
+}
+
+fn an_added_test_leaves_the_evidence_of_the_others() {
+    let (checkout, code) = (&mut Checkout::new(), "a; b import fatal; c fate:edit; d fate:edit");
+    checkout.project("p", code, "t neighbour changes:a; u fails:c");
+    checkout.judge();
+    checkout.project("p", code, "t neighbour changes:a; u fails:c; v runs:a fails:d");
+    let judgement = checkout.judge();
+    assert_eq!(outcomes(&judgement, "p"), "survived killed::import killed::u killed::v");
+    assert_eq!(checkout.ran(), "!d t u v");
+    let evidence = judgement.mutants[0].evidence.as_ref().unwrap();
+    assert_eq!((evidence.test_count, evidence.result_changed), (2, Some(true)));
 }

@@ -28,6 +28,7 @@ pub struct Scripted<'a> {
     code: Vec<Line>,
     tests: Vec<Line>,
     has_retreated: bool,
+    is_lent: bool,
     /// How often each test has run.
     turns: Mutex<HashMap<String, u32>>,
     /// The tests that have left something outside the worktree that fails them for good.
@@ -50,8 +51,8 @@ impl<'a> Scripted<'a> {
     pub fn open(runner: &'a Runner, bench: &'a Bench<'a>) -> Result<Self> {
         let read = |file| Line::all(&fs::read(bench.root().join(file)).unwrap_or_default());
         let (code, tests) = (read("code.toy"), read("tests.toy"));
-        let (has_retreated, turns, spoiled) = Default::default();
-        Ok(Self { runner, bench, code, tests, has_retreated, turns, spoiled })
+        let (has_retreated, is_lent, turns, spoiled) = Default::default();
+        Ok(Self { runner, bench, code, tests, has_retreated, is_lent, turns, spoiled })
     }
 
     fn numbers(&self, wanted: impl Fn(&Line) -> bool) -> Vec<u32> {
@@ -82,7 +83,8 @@ impl<'a> Scripted<'a> {
         let is_hidden =
             |it: &Line| it.get("behind").chars().any(|other| process.on.contains(other));
         let reaches = |it: &Line| RUNS.iter().any(|verb| test.get(verb).contains(&it.name));
-        let executed = self.numbers(|it| reaches(it) && is_on(it) && !is_hidden(it));
+        let executed =
+            self.numbers(|it| reaches(it) && is_on(it) && (test.is("direct") || !is_hidden(it)));
         let here = self.letters(&executed);
         let meets = |verb| test.get(verb).chars().any(|mutant| here.contains(mutant));
         let (stray, mut spoiled) = (self.bench.root().join("stray"), self.spoiled.lock().unwrap());
@@ -103,10 +105,15 @@ impl<'a> Scripted<'a> {
         if meets("soils") {
             fs::write(stray, "").unwrap();
         }
+        if test.is("litters") {
+            fs::write(self.bench.root().join(".coverage.1"), "").unwrap();
+        }
+        let seconds = if test.is("lazy") && process.ran.is_empty() { 1.0 } else { 0.01 };
+        let is_over = allowance.steps > 0 && allowance.processor.as_secs_f64() < seconds;
         let is_hurried = (1..3).contains(&allowance.clock.as_secs()) || process.is_crowded;
         let status = match () {
             _ if fails => Status::Failed("it failed".to_owned()),
-            _ if meets("spins") => TOO_MANY_STEPS,
+            _ if meets("spins") || is_over => TOO_MANY_STEPS,
             _ if meets("hangs") || meets("slowed") && is_hurried => Status::Late,
             _ => Status::Passed,
         };
@@ -135,7 +142,7 @@ impl<'a> Scripted<'a> {
         };
         process.executed += &here;
         process.ran.push(test.name.clone());
-        TestRun { name: format!("::{}", test.name), status, seconds: 0.01, trace }
+        TestRun { name: format!("::{}", test.name), status, seconds, trace }
     }
 }
 
@@ -168,6 +175,7 @@ impl Suite for Scripted<'_> {
         only: Option<&[Chosen]>,
         scout: Option<&dyn Scout>,
     ) -> Result<Result<Baseline, Red>> {
+        self.is_lent = true;
         let mut process = Process { is_instrumented: true, ..Process::default() };
         let mut baseline = Baseline { import: self.import(&mut process), ..Baseline::default() };
         let (project, width) = (self.bench.project, self.bench.workers.jobs);
@@ -182,7 +190,7 @@ impl Suite for Scripted<'_> {
             }
             let sealed = !line.is("port") && line.get("spoils").is_empty();
             let group = (!line.is("apart")).then(String::new);
-            let file = Some(format!("{project}/tests.toy"));
+            let file = Some(format!("{project}/{}tests.toy", line.get("file")));
             let test = Test { name, file, group, seconds, sealed, trace, idle_seconds: 0.0 };
             if let Some(scout) = scout.filter(|_| self.runner.eager && sealed && width > 1) {
                 let news =
@@ -192,10 +200,13 @@ impl Suite for Scripted<'_> {
             baseline.bypassed.extend(line.is("bypass").then(|| format!("{project}/code.toy")));
             baseline.tests.push(test);
         }
+        self.is_lent = false;
         Ok(Ok(baseline))
     }
 
-    fn trial(&self, _: usize, trial: &Trial) -> Result<TrialResult> {
+    fn trial(&self, slot: usize, trial: &Trial) -> Result<TrialResult> {
+        let is_harmless = trial.sealed && (1..self.bench.workers.jobs).contains(&slot);
+        assert!(!self.is_lent || is_harmless, "a scout disturbs the baseline");
         let on = self.letters(trial.mutants);
         if self.runner.interrupt_at.is_some_and(|mutant| on.contains(mutant)) {
             bail!(Interrupted);
@@ -212,6 +223,11 @@ impl Suite for Scripted<'_> {
             (start(&on), TrialResult { sealed: true, ..TrialResult::default() });
         if trial.from_import {
             result.import = self.import(&mut process);
+        }
+        if self.code.iter().any(|it| it.is("fatal") && process.executed.contains(&it.name)) {
+            let (name, status) = ("::import".to_owned(), Status::Failed(String::new()));
+            result.runs.push(TestRun { name, status, seconds: 0.0, trace: Trace::default() });
+            return Ok(result);
         }
         let find =
             |name: &str| self.tests.iter().find(|it| it.name == name.trim_start_matches(':'));
