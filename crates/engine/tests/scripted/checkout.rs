@@ -10,12 +10,13 @@ use unnoticed_model::{Judged, Judgement};
 
 use crate::language::{Runner, Toy};
 
-/// A repository whose whole work tree is the change.
+/// A repository whose change is all that has not been committed.
 pub struct Checkout {
     pub settings: Settings,
     pub request: Request,
     pub runner: Runner,
     repository: Repository,
+    base: Option<&'static str>,
     change: Option<Change>,
     _folder: TempDir,
 }
@@ -24,21 +25,13 @@ impl Checkout {
     pub fn new() -> Self {
         let folder = TempDir::new().unwrap();
         let top = Utf8Path::from_path(folder.path()).unwrap();
-        let mut git = Command::new("git");
-        assert!(
-            git.args(["init", "-q", "--template=", "repo"])
-                .current_dir(top)
-                .env_remove("GIT_DIR")
-                .status()
-                .unwrap()
-                .success()
-        );
+        git(top, "init -q --template= repo");
         let cache = Cache::at(&top.join("cache")).unwrap();
         let repository = Repository::discover(&top.join("repo"), &cache).unwrap();
         let (exclude, options, operators, tests, request, runner) = Default::default();
         let settings =
             Settings { exclude, options, operators, tests, jobs: 1, plain: false, budget: None };
-        Self { settings, request, runner, repository, change: None, _folder: folder }
+        Self { settings, request, runner, repository, base: None, change: None, _folder: folder }
     }
 
     /// `; ` ends a line.
@@ -54,13 +47,19 @@ impl Checkout {
         self.write(&format!("{folder}/tests.toy"), &format!("# tests; {tests}"));
     }
 
+    pub fn commit(&mut self) {
+        git(self.repository.root(), "add -A");
+        git(self.repository.root(), "-c user.name=A -c user.email=a@example.com commit -qm base");
+        (self.base, self.change) = (Some("HEAD"), None);
+    }
+
     pub fn judge(&mut self) -> Judgement {
         self.runner.log.lock().unwrap().clear();
         let (repository, settings) = (&self.repository, &self.settings);
         let change = self
             .change
             .take()
-            .unwrap_or_else(|| repository.change_under(None, None, &|_| None).unwrap());
+            .unwrap_or_else(|| repository.change_under(self.base, None, &|_| None).unwrap());
         let languages = &[Language { mutator: &Toy, adapter: Box::new(self.runner.clone()) }];
         let engine =
             Engine { repository, change: &change, languages, base_languages: &[], settings };
@@ -82,4 +81,10 @@ pub fn outcomes(judgement: &Judgement, folder: &str) -> String {
     let word = |it: &Judged| it.outcome.name().to_owned() + it.killed_by.as_deref().unwrap_or("");
     let own = judgement.mutants.iter().filter(|it| it.mutant.file == file);
     own.map(word).collect::<Vec<_>>().join(" ")
+}
+
+fn git(folder: &Utf8Path, arguments: &str) {
+    let mut git = Command::new("git");
+    git.env_clear().envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
+    assert!(git.args(arguments.split(' ')).current_dir(folder).status().unwrap().success());
 }

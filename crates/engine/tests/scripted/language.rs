@@ -93,7 +93,11 @@ impl Mutator for Toy {
             ..TestFunction::default()
         };
         let tests = (1..).zip(&lines).map(test).collect();
-        Ok(Outline { tokens: lines.iter().map(token).collect(), functions: Vec::new(), tests })
+        Ok(Outline {
+            tokens: lines.iter().map(token).collect(),
+            functions: vec![Function::default()],
+            tests,
+        })
     }
 
     fn place(&self, _: &[u8], _: &[(u32, &Mutant)], _: &[(u32, &Mutant)], _: Mark) -> Placed {

@@ -35,6 +35,10 @@ const STEADY: &[Row] = &[
     ["so does state that a test leaves after one in another file",
      "a; b", "s file:other; t needs:s runs:ab; u sees:a", "killed::u survived"],
     ["so does a shared fixture", "a; b", "t shares:ab; u sees:a", "killed::u survived"],
+    ["a survivor is not blamed for the state that another leaves",
+     "a; b; c; d", "t runs:ab; u runs:cd sees:a; v; w; x", "killed::u survived survived survived"],
+    ["code outside functions, under tests with a process each",
+     "a global", "t apart runs:a; u", "survived"],
     ["code at import meets every test",
      "a import global; b import global; c import global", "t; u; v; w sees:ac",
      "killed::w survived killed::w"],
@@ -105,6 +109,7 @@ fn a_flaky_test_kills_nothing() {
     #[rustfmt::skip]
     let rows = &[
         ["a failure must repeat itself", "a", "t runs:a flakes:2", "survived"],
+        ["a test with outside state may fail by turns", "a", "t port runs:a flakes:2,4", "survived"],
         ["once flaky, a test must fail eight times",
          "a", "t runs:a flakes:2,5,7,9,11,13,15,17,19", "survived"],
         ["a kill is reviewed when its test turns out flaky",
@@ -162,6 +167,7 @@ fn a_suite_that_cannot_judge_is_a_problem() {
     let mut checkout = checkout(rows);
     // What scouts kill before the baseline turns red does not count.
     (checkout.settings.jobs, checkout.runner.eager) = (2, true);
-    let problems = judge(&mut checkout, rows).problems;
+    let Judgement { problems, notices, .. } = judge(&mut checkout, rows);
+    assert_eq!(count(&notices, "instrumented"), 0);
     assert_eq!(rows.map(|row| count(&problems, row[0])), [1; 3]);
 }

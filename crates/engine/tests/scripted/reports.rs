@@ -5,7 +5,11 @@ use unnoticed_model::{Difference, Evidence, Id, Judgement, TestRecord, TurnAway}
 
 use crate::checkout::Checkout;
 
-crate::scenarios![a_survivor_comes_with_what_the_tests_saw, tests_are_judged_by_what_they_kill];
+crate::scenarios![
+    a_survivor_comes_with_what_the_tests_saw,
+    tests_are_judged_by_what_they_kill,
+    a_weakened_test_loses_kills_in_unchanged_code,
+];
 
 fn a_survivor_comes_with_what_the_tests_saw() {
     let mut checkout = Checkout::new();
@@ -72,4 +76,17 @@ fn tests_are_judged_by_what_they_kill() {
             assert!(test.changed && test.file.as_deref() == Some("p/tests.toy"));
         }
     }
+}
+
+fn a_weakened_test_loses_kills_in_unchanged_code() {
+    let mut checkout = Checkout::new();
+    checkout.project("p", "a; b; c", "t fails:ab runs:c; u idle");
+    checkout.commit();
+    checkout.project("p", "a; b; c", "t fails:b runs:ac; u idle");
+    (checkout.request.lost_kills, checkout.request.examine) = (true, Examine::All);
+    let judgement = checkout.judge();
+    let [lost] = &judgement.mutants[..] else { panic!("one kill is lost, and no more is said") };
+    assert_eq!((&*lost.mutant.original, lost.outcome.name()), ("a", "survived"));
+    assert_eq!(lost.killed_on_base_by.as_deref(), Some("::t"));
+    assert_eq!(records(&judgement), [""; 0], "an idle test is no news unless it has changed");
 }

@@ -49,6 +49,8 @@ fn after_an_edit_to_tests_only_these_run() {
         // The kill of an edited test is in doubt, and one that did not run may make up for it.
         ("t fails:a; u runs:b; v fails:b runs:ac", after, "v"),
         ("t fails:a; u runs:b; v runs:abc", "killed::t survived survived", "t u v"),
+        // A new test that is not seen to pass settles nothing.
+        ("t fails:a; u runs:b; v runs:abc; w ignored", "killed::t survived survived", "t u v"),
         // A helper may change what any test of its file does.
         ("# helper; t fails:a; u runs:b; v runs:abc", "killed::t survived survived", "t u v"),
         ("# helper; u runs:b; v runs:abc", "survived survived survived", "u v"),
@@ -69,6 +71,8 @@ fn an_added_test_leaves_the_evidence_of_the_others() {
     let judgement = checkout.judge();
     assert_eq!(outcomes(&judgement, "p"), "survived killed::import killed::u killed::v");
     assert_eq!(checkout.ran(), "!d t u v");
+    checkout.project("p", code, "t neighbour changes:a; u fails:c; v runs:a fails:d; w red");
+    assert!(checkout.judge().problems[0].contains("::w"));
     let evidence = judgement.mutants[0].evidence.as_ref().unwrap();
     assert_eq!((evidence.test_count, evidence.result_changed), (2, Some(true)));
 }

@@ -182,7 +182,7 @@ impl Suite for Scripted<'_> {
         let is_chosen = |it: &&Line| {
             it.is("neighbour") || only.is_none_or(|all| all.iter().any(|one| one.name == it.name))
         };
-        for line in self.tests.iter().filter(is_chosen) {
+        for line in self.tests.iter().filter(is_chosen).filter(|it| !it.is("ignored")) {
             let TestRun { name, status, seconds, trace } =
                 self.run(line, &mut process, Allowance::default());
             if status != Status::Passed {
