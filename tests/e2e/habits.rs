@@ -20,7 +20,10 @@ fn a_closed_pipe_is_no_error_and_changes_no_verdict() {
         let (_, writer) = std::io::pipe().unwrap();
         let said = Outcome::of(project.command(PROGRAM).args(command.split(' ')).stdout(writer));
         let said = said.expect(status).stderr;
-        assert!(said.lines().all(|line| line.ends_with("mutants judged")), "{said}");
+        assert!(
+            said.lines().all(|line| line.starts_with("unnoticed: ") && line.contains(" at ")),
+            "{said}"
+        );
     }
 }
 

@@ -35,7 +35,9 @@ pub fn watch<R>(
                 bar.tick();
                 if !on_terminal {
                     let (done, all) = (bar.position(), bar.length().unwrap_or_default());
-                    say(&format!("unnoticed: {}, {done} of {all} mutants judged", bar.message()));
+                    let count = (done < all).then(|| format!(", {done} of {all} mutants judged"));
+                    let (phase, seconds) = (bar.message(), bar.elapsed().as_secs());
+                    say(&format!("unnoticed: {phase} at {seconds} s{}", count.unwrap_or_default()));
                 }
             }
         });

@@ -16,6 +16,9 @@ const FIRST_TRY_TESTS: usize = 200;
 /// suite costs little more, and confirms a survivor on the way.
 const WHOLE_SUITE_SHARE: f64 = 0.5;
 
+/// How many mutants each worker takes before all stop to look into suspicions.
+const ROUND: usize = 200;
+
 enum Step {
     Killed,
     Passed(Passed),
@@ -33,8 +36,8 @@ impl Trials<'_> {
     pub(super) fn search(&self, open: Vec<u32>) -> Result<Vec<Passed>> {
         let (mut open, mut passed, mut seen) = (VecDeque::from(open), Vec::new(), HashSet::new());
         while !open.is_empty() {
-            // A worker that is alone settles each kill at once, so that an interrupt loses none.
-            let count = if self.is_side_by_side() { open.len() } else { 1 };
+            // Suspicions wait for the end of a round, and an interrupt loses them.
+            let count = if self.is_side_by_side() { open.len().min(self.width * ROUND) } else { 1 };
             let round: Vec<_> = open.drain(..count).collect();
             let reopen = |mutant: &u32| self.ledger.reopen(*mutant);
             for step in self.each(&round, reopen, |seat, it| self.pursue(seat, *it))? {

@@ -15,6 +15,7 @@ pub const EQUIVALENT: Filter = Filter {
             is_default(edit, names),
             is_anchored(edit),
             is_last_return(edit),
+            only_asks_for_blank(edit),
         ];
         proofs.contains(&Some(true))
     }),
@@ -114,6 +115,16 @@ fn is_anchored(edit: &Edit<'_>) -> Option<bool> {
     let [pattern, _] = is_swap.then(|| edit.node.arguments())?[..] else { return None };
     let pattern = pattern.string_value()?;
     Some(pattern.starts_with('^') && !pattern.contains('|'))
+}
+
+/// Text is blank after stripping one end exactly when it is after stripping both.
+fn only_asks_for_blank(edit: &Edit<'_>) -> Option<bool> {
+    let call = edit.node.dressed();
+    Some(
+        is_listed("strip lstrip", &edit.replacement)
+            && is_listed("strip lstrip rstrip", edit.node.name())
+            && (call.is_condition() || call.parent_is("not_operator")),
+    )
 }
 
 /// Deleting a `return` that the function would reach anyway.

@@ -302,6 +302,12 @@ fn dropping_a_default_is_equivalent() {
 }
 
 #[test]
+fn which_end_is_stripped_is_nothing_to_a_test_for_blank_text() {
+    let same = ["if a.§strip(): go()", "go(not a.§rstrip(b))"];
+    assert_filter("equivalent", &same, &["go(a.§strip())", "if a.§startswith(b): go()"]);
+}
+
+#[test]
 fn an_anchor_or_a_last_return_makes_an_edit_equivalent() {
     assert_filter(
         "equivalent",

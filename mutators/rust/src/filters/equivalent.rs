@@ -12,6 +12,7 @@ pub const EQUIVALENT: Filter = Filter {
         has_neutral_operand(candidate)
             || picks_between_equals(candidate)
             || repeats_the_fallback(candidate)
+            || only_asks_for_blank(candidate)
     },
 };
 
@@ -62,6 +63,12 @@ fn repeats_the_fallback(Candidate { node, operator, .. }: &Candidate) -> bool {
     };
     arm.next().is_some_and(|next| next.is_last() && next.child(1).words().eq(arm.child(1).words()))
         && !arm.child(0).has_binding()
+}
+
+/// Text is blank after trimming one end exactly when it is after trimming both.
+fn only_asks_for_blank(Candidate { node, edit, .. }: &Candidate) -> bool {
+    matches!(&*edit.replacement, "trim" | "trim_start" | "trim_end")
+        && node.receiving().is_some_and(|call| call.method == "is_empty")
 }
 
 fn compares_unsigned_with_zero(Candidate { node, operator, .. }: &Candidate) -> bool {

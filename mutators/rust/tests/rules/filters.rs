@@ -166,8 +166,10 @@ fn an_equivalent_edit_is_one_that_provably_changes_nothing() {
             "if a ~> b { b = a; }",
             "if a.b.c.d ~> e { a.b.c.d } else { e }",
             "match a { ~B => g(), _ => g() }",
+            "a.~trim().is_empty()",
         ],
         &[
+            "a.~trim().len()",
             "a ~* 0",
             "a ~+ 1",
             "a ~& 0",
