@@ -110,6 +110,7 @@ fn a_flaky_test_kills_nothing() {
     let rows = &[
         ["a failure must repeat itself", "a", "t runs:a flakes:2", "survived"],
         ["a test with outside state may fail by turns", "a", "t port runs:a flakes:2,4", "survived"],
+        ["a batch of survivors may fail by chance", "a; b", "t runs:ab; u flakes:2", "survived survived"],
         ["once flaky, a test must fail eight times",
          "a", "t runs:a flakes:2,5,7,9,11,13,15,17,19", "survived"],
         ["a kill is reviewed when its test turns out flaky",
@@ -122,7 +123,9 @@ fn a_flaky_test_kills_nothing() {
         ["a real edit's failure must repeat itself", "a fate:edit", "t flakes:2", "survived"],
         ["a real edit's control must pass", "a fate:edit", "t breaks:2", "inconclusive"],
     ];
-    let judgement = judge(&mut checkout(rows), rows);
+    let mut checkout = checkout(rows);
+    let judgement = judge(&mut checkout, rows);
+    assert!(!checkout.ran().contains("!b"), "flakiness calls for no real edit");
     let open = judgement.mutants.iter().filter(|it| it.outcome.name() == "inconclusive");
     let reasons: Vec<_> = open.flat_map(|it| it.detail.clone()).collect();
     assert_eq!(count(&reasons, "::t passed at first"), 4);

@@ -9,6 +9,7 @@ crate::scenarios![
     outcomes_hold_until_something_they_depend_on_changes,
     after_an_edit_to_tests_only_these_run,
     an_added_test_leaves_the_evidence_of_the_others,
+    all_runs_again_where_the_last_run_knew_too_little,
 ];
 
 #[track_caller]
@@ -75,4 +76,15 @@ fn an_added_test_leaves_the_evidence_of_the_others() {
     assert!(checkout.judge().problems[0].contains("::w"));
     let evidence = judgement.mutants[0].evidence.as_ref().unwrap();
     assert_eq!((evidence.test_count, evidence.result_changed), (2, Some(true)));
+}
+
+fn all_runs_again_where_the_last_run_knew_too_little() {
+    let checkout = &mut Checkout::new();
+    checkout.project("p", "a", "t unswitchable fails:a");
+    checkout.judge();
+    checkout.project("p", "a", "t fails:a");
+    expect(checkout, "killed::t", "t");
+    checkout.project("p", "a", "t fails:a; u runs:a");
+    checkout.request.examine = Examine::Changed;
+    assert_eq!(records(&checkout.judge()), ["::t a/a/?", "::u a//?"]);
 }
