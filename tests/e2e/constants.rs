@@ -95,6 +95,30 @@ fn an_operator_that_its_operands_lack_is_unviable_with_no_real_edit() {
     assert_eq!(plain_builds(&project), 0);
 }
 
+#[test]
+fn an_edit_that_leaves_a_const_fn_a_value_to_drop_is_unviable() {
+    let source = "pub struct Guard(String);
+        impl Guard { pub const fn disarm(self) { std::mem::forget(self) } }
+        pub const fn keep<T>(it: T) -> Option<T> { Some(it) }
+        #[test] fn passes() { Guard(String::new()).disarm(); assert!(keep(1).is_some()) }";
+    let run = Project::rust().change(&[("src/lib.rs", source)]).run(&[]).expect(0);
+    assert_eq!(run.mutant("{ std::mem::forget(self) }", "{}")["outcome"], "unviable");
+    assert_eq!(run.mutant("{ Some(it) }", "{ None }")["outcome"], "unviable");
+}
+
+#[test]
+fn a_const_fn_of_values_that_are_copied_needs_no_real_edit() {
+    let source = "#[derive(Clone, Copy)] pub struct Age(u8);
+        impl Age {
+            pub const fn years(self) -> u8 { self.0 }
+            pub const fn add(self, more: u8, by: &u8) -> u8 { Self::years(self) + more + *by }
+        }
+        #[test] fn adds() { assert_eq!(Age(4).add(2, &1), 7) }";
+    let project = counted(&[]);
+    project.change(&[("src/lib.rs", source)]).run(&[]).expect(0);
+    assert_eq!(plain_builds(&project), 0);
+}
+
 const CALLERS: &str = "pub const fn enters(age: u8) -> bool { crate::adult(age) }
     pub const fn votes(age: u8) -> bool { enters(age) }\n";
 const ADULT: &str = "pub mod callers;

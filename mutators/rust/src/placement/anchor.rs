@@ -59,6 +59,9 @@ pub fn find(target: Target) -> Option<Anchor> {
     if mutant.operator == Mutant::NAMED || matches!(node.kind(), Kind::Macro(_, None)) {
         return None;
     }
+    if super::destructors::may_be_left(target) {
+        return None;
+    }
     if mutant.operator == Mutant::BODY {
         return is_instrumentable(node).then_some(Anchor { node, form: Form::EarlyReturn });
     }

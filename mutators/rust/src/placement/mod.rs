@@ -7,6 +7,7 @@
 
 mod anchor;
 mod constant;
+mod destructors;
 mod digest;
 mod probe;
 mod splice;

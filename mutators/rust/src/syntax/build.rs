@@ -17,6 +17,7 @@ pub fn tree<'a>(tokens: &'a Tokens, file: &'a syn::File, bodies: &'a Bodies) -> 
         tokens,
         lines: Lines::new(tokens.source.as_bytes()),
         defaults: Default::default(),
+        copies: Default::default(),
         has_packed_type: tokens.all().iter().any(|token| token.text == "packed"),
         entries: Vec::new(),
         declarations: Default::default(),
@@ -68,6 +69,17 @@ impl<'a> Builder<'a> {
         entries[parent].range = inner.start.min(outer.start)..inner.end.max(outer.end);
     }
 
+    fn note_copy(&mut self, item: &Item) {
+        let (Item::Struct(syn::ItemStruct { attrs, ident, .. })
+        | Item::Enum(syn::ItemEnum { attrs, ident, .. })) = item
+        else {
+            return;
+        };
+        if attrs.iter().any(|it| attributes::derives(it, "Copy")) {
+            self.tree.copies.insert(ident.to_string());
+        }
+    }
+
     fn note_default(&mut self, item: &Item) {
         let derived =
             |all: &[syn::Attribute]| all.iter().any(|it| attributes::derives(it, "Default"));
@@ -104,6 +116,7 @@ impl<'a> Visit<'a> for Builder<'a> {
 
     fn visit_item(&mut self, item: &'a Item) {
         self.note_default(item);
+        self.note_copy(item);
         let (kind, own) = match item {
             Item::Fn(it) => (Kind::Function(&it.sig), [it.vis.span(), it.sig.span()]),
             Item::Const(it) => {

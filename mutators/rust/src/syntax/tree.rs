@@ -1,6 +1,6 @@
 //! syn's nodes with what syn leaves out: byte ranges, parents, and the insides of macros.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::iter::successors;
 use std::ops::Range;
 
@@ -18,6 +18,8 @@ pub struct Tree<'a> {
     pub lines: Lines<'a>,
     /// The types that it declares or gives a default, and whether each has one.
     pub defaults: HashMap<String, bool>,
+    /// The types that it derives `Copy` for.
+    pub copies: HashSet<String>,
     pub has_packed_type: bool,
     /// In source order, each before its descendants.
     pub(super) entries: Vec<Entry<'a>>,
