@@ -98,11 +98,15 @@ fn an_operator_that_its_operands_lack_is_unviable_with_no_real_edit() {
 #[test]
 fn an_edit_that_leaves_a_const_fn_a_value_to_drop_is_unviable() {
     let source = "pub struct Guard(String);
-        impl Guard { pub const fn disarm(self) { std::mem::forget(self) } }
+        impl Guard {
+            pub const fn disarm(self) { debug_assert!(armed(1)); std::mem::forget(self) }
+        }
+        pub const fn armed(n: u8) -> bool { n > 0 }
         pub const fn keep<T>(it: T) -> Option<T> { Some(it) }
         #[test] fn passes() { Guard(String::new()).disarm(); assert!(keep(1).is_some()) }";
-    let run = Project::rust().change(&[("src/lib.rs", source)]).run(&[]).expect(0);
-    assert_eq!(run.mutant("{ std::mem::forget(self) }", "{}")["outcome"], "unviable");
+    let run = Project::rust().change(&[("src/lib.rs", source)]).run(&[]);
+    let body = "{ debug_assert!(armed(1)); std::mem::forget(self) }";
+    assert_eq!(run.mutant(body, "{}")["outcome"], "unviable");
     assert_eq!(run.mutant("{ Some(it) }", "{ None }")["outcome"], "unviable");
 }
 

@@ -1,9 +1,9 @@
 //! A `const fn` loses its `const` to take a switch, and then so must those that call it. Only the
 //! ones that the compiler really runs keep it, and leave their mutants to real edits.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
-use unnoticed_model::{Function, Lines, Placed};
+use unnoticed_model::{Function, Lines, Mutant, Placed};
 
 use crate::placement::Withheld;
 use crate::{Layout, Subject};
@@ -28,11 +28,33 @@ impl ConstFns<'_> {
         }
         let mut sources = self.subject.sources.clone();
         sources.extend(relaxed.clone());
-        let mut placed = Subject { sources: &sources, ..*self.subject }.place(withheld);
+        let mut withheld = withheld.clone();
+        withheld.unswitched.extend(self.barred_by_const(&withheld));
+        let mut placed = Subject { sources: &sources, ..*self.subject }.place(&withheld);
         for (file, source) in relaxed {
             placed.entry(file).or_insert(Placed { source, ..Placed::default() });
         }
         placed
+    }
+
+    /// The mutants of relaxed functions that get no switch where the `const` can be seen.
+    fn barred_by_const(&self, withheld: &Withheld) -> Vec<u32> {
+        if withheld.relaxed.is_empty() {
+            return Vec::new();
+        }
+        let placed = self.subject.place(withheld);
+        let switched: HashSet<_> =
+            placed.values().flat_map(|it| &it.switches).map(|it| it.mutant).collect();
+        let is_relaxed = |mutant: &Mutant| {
+            withheld
+                .relaxed
+                .iter()
+                .any(|it| it.0 == mutant.file && Some(&it.1) == mutant.function.as_ref())
+        };
+        let barred = (0..)
+            .zip(self.subject.mutants)
+            .filter(|(number, it)| !switched.contains(number) && is_relaxed(it));
+        barred.map(|(number, _)| number).collect()
     }
 
     /// Relaxes the function at a line of a build made with `built`. False if that cannot help.
