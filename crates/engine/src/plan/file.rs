@@ -1,8 +1,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use unnoticed_model::{
-    Id, Lines, Mutant, Mutator, Options, Outline, Skip, SourceView, TestFunction, Tier, Unparsable,
-    Waiver, WaiverKind,
+    Function, Id, Lines, Mutant, Mutator, Options, Outline, Skip, SourceView, TestFunction, Tier,
+    Unparsable, Waiver, WaiverKind,
 };
 use unnoticed_runner::Layout;
 
@@ -132,7 +132,9 @@ fn quiet_bodies(mutants: &mut [Mutant], scope: &Scope) {
         *all_so_far = all_so_far.take().and(skip);
     }
     for body in mutants.iter_mut().filter(|it| it.operator == Mutant::BODY && it.skip.is_none()) {
-        let function = body.function.as_ref().filter(|function| !scope.deletes_from(function));
+        // A new function may hold code that has no mutant but this one.
+        let is_edited = |it: &&Function| !scope.deletes_from(it) && !scope.lines.contains(&it.line);
+        let function = body.function.as_ref().filter(is_edited);
         body.skip = function.and_then(|function| filters.get(&function.start)?.clone());
     }
 }

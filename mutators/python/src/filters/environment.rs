@@ -38,7 +38,10 @@ pub const OPTIONAL_IMPORT: Filter = Filter {
 pub const SLEEP: Filter = Filter {
     name: "sleep",
     reason: "it only changes how long the program waits",
-    test: Test::Code(|node, _| is_call_to(node, |call| call.name() == "sleep")),
+    test: Test::Code(|node, _| {
+        let alone = node.of_kind("block").and_then(Node::only_statement);
+        is_call_to(alone.unwrap_or(node), |call| call.name() == "sleep")
+    }),
 };
 
 pub const TUNING: Filter = Filter {

@@ -146,6 +146,7 @@ fn filters_name_the_noise() {
         ("platform", "go(sys.version_info >= (3, 11))", ">="),
         ("main-guard", "if __name__ == '__main__':\n    go(a + b)", "+"),
         ("sleep", "time.sleep(a * 2)", "*"),
+        ("sleep", "time.sleep(a)", "time.sleep(a)"),
         ("tuning", "go(a, timeout=5)", ", timeout=5"),
         ("equivalent", "go(a * 1)", "*"),
         ("equivalent", "go(a if a > b else b)", ">"),
