@@ -16,15 +16,18 @@ import socket
 import sys
 from collections.abc import Generator
 from errno import EFBIG, ENOSPC
+from importlib.machinery import SourceFileLoader
 from json import dumps, loads
 from os import _exit, getpid, write
 from pathlib import Path
 from resource import RUSAGE_CHILDREN, RUSAGE_SELF, getrusage
+from types import CodeType
 from typing import Any, NamedTuple, NoReturn
 
 import pytest
 import unnoticed_probes as probes
 import unnoticed_site
+from _pytest.assertion import rewrite
 from unnoticed_seal import Seal, open_files
 
 Request = dict[str, Any]
@@ -206,12 +209,13 @@ class Driver:
         return collection_path.is_file() and collection_path.name != "__init__.py" or None
 
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
-        self.skip_tracebacks(collector)
+        # A module that skips itself needs the formatter behind this method.
+        self.skip_tracebacks(collector, "repr_failure")
 
-    def skip_tracebacks(self, node: pytest.Item | pytest.Collector) -> None:
+    def skip_tracebacks(self, node: pytest.Item | pytest.Collector, formatter: str) -> None:
         """Formatting one parses every file in it."""
         if not self.request["explain"]:
-            node._repr_failure_py = lambda *_, **__: ""  # type: ignore[method-assign, assignment]
+            setattr(node, formatter, lambda *_, **__: "")
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
@@ -271,7 +275,7 @@ class Driver:
         self, item: pytest.Item, following: pytest.Item | None, limits: list[int] | None
     ) -> str | None:
         self.failure = None
-        self.skip_tracebacks(item)
+        self.skip_tracebacks(item, "_repr_failure_py")
         self.begin(limits)
         item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
         return self.failure
@@ -360,6 +364,18 @@ def mute_terminal(config: pytest.Config) -> None:
         plugins._name2plugin["terminalreporter"] = reporter
 
 
+def lend_switches_to_the_rewriter() -> None:
+    """pytest has a loader of its own for plugins, and for all that `python_files` matches."""
+    read_cached = rewrite._read_pyc
+
+    def read(source: Path, *rest: Any) -> CodeType | None:
+        if not unnoticed_site.TARGETS.get(os.path.realpath(source)):
+            return read_cached(source, *rest)
+        return SourceFileLoader(source.stem, str(source)).get_code(source.stem)
+
+    rewrite._read_pyc = read  # type: ignore[assignment]
+
+
 def libraries() -> list[str]:
     """The imported modules that are not the project's, and that pytest did not rewrite."""
     modules = {
@@ -380,6 +396,7 @@ ENVIRONMENT = dict(os.environ)
 ARGUMENTS = sys.argv[1:]
 
 if __name__ == "__main__":
+    lend_switches_to_the_rewriter()
     driver = Driver()
     status = int(pytest.main(list(ARGUMENTS), plugins=[driver]))
     sys.stdout.flush()

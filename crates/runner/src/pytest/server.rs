@@ -103,7 +103,7 @@ impl Server {
             _ => &mut self.loaded,
         };
         let mut transcript = channel.converse(&self.warden, request, clocks)?;
-        if transcript.output.is_empty() && request.explain || transcript.lost {
+        if transcript.output.is_empty() && (request.explain || request.record) || transcript.lost {
             transcript.output = self.output()?;
         }
         Ok(transcript)

@@ -243,7 +243,8 @@ impl Suite for PytestSuite<'_> {
         let request = Request {
             together: true,
             keep_going: run.keep_going,
-            explain: run.keep_going,
+            // In an edit's run too, so that it differs from its control in nothing but the edit.
+            explain: true,
             set_aside: &set_aside,
             ..Request::default()
         };
