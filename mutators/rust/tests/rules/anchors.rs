@@ -292,3 +292,29 @@ fn the_body_of_a_loop_or_an_async_block_drops_its_own_temporaries() {
         assert_eq!(copy(&format!("{head} {{ h().i() ~+ b }};")), "{ h().i() - b }", "{head}");
     }
 }
+
+#[test]
+fn no_switch_hides_that_a_const_fn_would_have_to_drop_a_value() {
+    let needs_a_real_edit = |case: &str| place(case).1.switches.is_empty();
+    assert_divides(
+        needs_a_real_edit,
+        &[
+            "const fn f(a: A, n: u8) ~{ g(a) }",
+            "#[derive(Clone)] struct A; impl A { const fn f(self) ~{ g(self) } }",
+            "const fn f() -> u8 { let a = A::new(); ~g(a); 1 }",
+            "const fn f() -> u8 { let a = A {}; ~g(a); 1 }",
+        ],
+        &[
+            "fn f(a: A) ~{ g(a) }",
+            "const fn f(a: A, n: u8, b: bool) ~{ g(a.0, &a, n, b, other) }",
+            "const fn f(a: &A, b: *const A) ~{ g(a, b) }",
+            "impl A { const fn f(&self) ~{ g(self) } }",
+            "impl A { const fn f(self, n: u8) ~{ g(n) } }",
+            "#[derive(Copy)] enum A {} impl A { const fn f(self, a: A) ~{ g(self, a) } }",
+            "const fn f() ~{ let a = A::new(); g(a) }",
+            "const fn f() -> u8 { let a = 1 + n; ~g(a); 1 }",
+            "const fn f(a: A) { if ~a.is_set() { g() } h(a) }",
+            "const fn f(a: A) -> u8 { g(a, n ~+ 1) }",
+        ],
+    );
+}
