@@ -80,5 +80,5 @@ fn a_shard_that_could_not_judge_is_not_outvoted() {
         unnoticed run --shard 2/2 --budget 0 -o json=../outside/2.json >&2 || test $? = 3
         unnoticed combine ../outside/?.json";
     let said = sh(&project, script).expect(3).stdout;
-    assert_eq!(said.matches("stayed inconclusive").count(), 1, "{said}");
+    assert_eq!(said.matches("the budget ran out").count(), 1, "{said}");
 }
