@@ -188,8 +188,20 @@ def workspace(make: Make) -> None:
     print(f"{run}; {len(members)} members built; plain {time.monotonic() - started:.2f} s")
 
 
+def long_suite(make: Make) -> None:
+    """120 Rust tests that take a second each, and a change to five of the functions."""
+    pause = "std::thread::sleep(std::time::Duration::from_secs(1)); assert_eq!"
+    old, new = (rust_source(it).replace("assert_eq!", pause) for it in (115, 120))
+    project = make({"Cargo.toml": manifest("fees"), "src/lib.rs": old}, {"src/lib.rs": new})
+    started = time.monotonic()
+    subprocess.run(["cargo", "test", "-q"], cwd=project.folder, check=True, capture_output=True)
+    plain = time.monotonic() - started
+    print(f"{project.run('run', '--changed-lines-only')}; plain {plain:.1f} s")
+
+
 def main() -> None:
-    benches = {it.__name__: it for it in (reruns, tenfold, memory, jobs, const_fns, workspace)}
+    every = (reruns, tenfold, memory, jobs, const_fns, workspace, long_suite)
+    benches = {it.__name__: it for it in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--product", type=lambda path: Path(path).resolve())
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(benches))
