@@ -4,7 +4,6 @@ use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use unnoticed_git::{Change, Repository};
 use unnoticed_model::fingerprint;
-use unnoticed_process::{Job, output};
 use unnoticed_review::Decisions;
 use unnoticed_review::named::Kept;
 
@@ -26,11 +25,10 @@ impl State {
         if let Some(folder) = &target.state {
             return Ok(Self { folder: cwd.join(folder), decisions, shared: false });
         }
-        let job = Job::new("git", repository.root()).args(["symbolic-ref", "--quiet", "HEAD"]);
-        let branch = output(&job, &[])?.stdout;
-        let folder = repository.cache_dir().join("state").join(fingerprint([&branch]));
+        let branch = repository.branch()?;
+        let folder = repository.cache_dir().join("state").join(fingerprint(&branch));
         let elsewhere = target.head.as_ref().is_some_and(|head| head != "HEAD");
-        Ok(Self { folder, decisions, shared: branch.is_empty() || elsewhere })
+        Ok(Self { folder, decisions, shared: branch.is_none() || elsewhere })
     }
 
     /// A mutation outlives an amended commit, but not the merge of its change.

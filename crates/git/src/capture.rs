@@ -94,10 +94,14 @@ impl Listing {
         }
         let exists = names::folders(path).all(|it| disk::is_folder(names::locate(root, it)))
             && Stamp::of(names::locate(root, path)).is_some();
+        let place = names::locate(root, path);
+        let is_plain_folder = || disk::is_folder(&place) && !place.join(".git").exists();
         match (tag, exists) {
             // Left out by a sparse checkout.
             ("S" | "s", false) => false,
             (_, false) => self.gone.insert(path.to_owned()),
+            // Git cannot add a folder in the place of a path that is in conflict.
+            ("C" | "M" | "m", true) if is_plain_folder() => self.gone.insert(path.to_owned()),
             ("S" | "s" | "h", true) => {
                 self.hidden.insert(path.to_owned()) | self.stale.insert(path.to_owned())
             }

@@ -11,7 +11,7 @@ use globset::{Glob, GlobSet};
 use unnoticed_model::fingerprint;
 
 use crate::disk::{self, Shape, Stamp};
-use crate::{Repository, names, usage};
+use crate::{Repository, both, names, usage};
 
 /// For one ignored file, or one ignored folder with all that it holds.
 const EACH: Load = Load { files: 1_000, bytes: 32 << 20 };
@@ -82,14 +82,23 @@ fn list(
     ignored: &mut Vec<String>,
     states: &mut Vec<String>,
 ) -> Result<()> {
-    let args = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
-    let records = repository.git().records(&args)?;
+    let listing = |flags: &[&str]| {
+        repository
+            .git()
+            .records(&[&["ls-files", "-z", "--others", "--exclude-standard"], flags].concat())
+    };
+    let (records, kept) =
+        both(|| listing(&["--ignored", "--directory"]), || listing(&["--stage"]))?;
     ignored.extend(records.iter().map(|path| names::join(prefix, path.trim_end_matches('/'))));
-    if !repository.root().join(".gitmodules").exists() {
-        return Ok(());
-    }
-    let staged = repository.git().records(&["ls-files", "-z", "--stage"])?;
-    for (_, path) in staged.iter().filter_map(|it| it.strip_prefix("160000 ")?.split_once('\t')) {
+    // Git lists an untracked repository as a folder.
+    let submodules = kept.iter().filter_map(|record| match record.strip_prefix("160000 ") {
+        Some(staged) => Some(staged.split_once('\t')?.1),
+        None => record.strip_suffix('/'),
+    });
+    let is_tools = |folder| is_marked_as_tools(&names::locate(repository.root(), folder));
+    for path in
+        submodules.filter(|it| !repository.is_cache(it) && !names::folders(it).any(is_tools))
+    {
         if let Some(nested) = repository.nested(path)? {
             states.push(nested.snapshot(None)?.tree().to_owned());
             list(&nested, &names::join(prefix, path), ignored, states)?;

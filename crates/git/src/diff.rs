@@ -36,7 +36,7 @@ impl Repository {
             return Ok(Vec::new());
         }
         let args = [&DIFF[..], &["-z", "--no-abbrev", from.tree(), to.tree(), "--"]].concat();
-        let records = self.without_attributes().records(&args)?;
+        let records = self.without_attributes(|git| git.records(&args))?;
         let mut records = records.iter();
         let mut files = Vec::new();
         while let Some(header) = records.next() {
@@ -49,13 +49,17 @@ impl Repository {
     /// A unified diff.
     pub fn patch(&self, from: &Snapshot, to: &Snapshot) -> Result<String> {
         let args = [&DIFF[..], &["--patch", from.tree(), to.tree(), "--"]].concat();
-        Ok(String::from_utf8_lossy(&self.without_attributes().run(&args)?).into_owned())
+        Ok(String::from_utf8_lossy(&self.without_attributes(|git| git.run(&args))?).into_owned())
     }
 
-    /// A `-diff` attribute would let a change hide its own lines.
-    fn without_attributes(&self) -> Git {
-        let git = self.git().clone().setting("core.attributesFile=/dev/null");
-        git.env("GIT_ATTR_SOURCE", self.empty_tree())
+    /// A `-diff` attribute would let a change hide its own lines, so git gets an empty checkout.
+    fn without_attributes<T>(&self, ask: impl FnOnce(Git) -> Result<T>) -> Result<T> {
+        let (_guard, empty) = self.shelf().temporary()?;
+        let git = self.git().clone().setting("core.attributesFile=/dev/null").within(&empty);
+        ask(git
+            .env("GIT_DIR", &self.places().git_dir)
+            .env("GIT_WORK_TREE", &empty)
+            .env("GIT_INDEX_FILE", empty.join("index")))
     }
 }
 

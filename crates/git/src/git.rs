@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 use camino::Utf8Path;
-use unnoticed_process::{Job, Output};
+use unnoticed_process::{Job, Output, environment};
 
 use crate::names;
 
@@ -32,6 +32,10 @@ const VARIABLES: [(&str, &str); 6] = [
     ("LC_ALL", "C"),
 ];
 
+/// A CI job may give `safe.directory`, or the way to its remote, through these.
+const GIVEN_SETTINGS: [&str; 4] =
+    ["GIT_CONFIG_COUNT", "GIT_CONFIG_KEY_*", "GIT_CONFIG_VALUE_*", "GIT_CONFIG_PARAMETERS"];
+
 #[derive(Clone)]
 pub(crate) struct Git(Job);
 
@@ -43,7 +47,11 @@ impl Git {
 
     /// With the user's settings, for questions about those.
     pub fn plain(cwd: &Utf8Path) -> Git {
-        Git(Job::new("git", cwd))
+        Git(Job { env: environment(&GIVEN_SETTINGS.map(String::from)), ..Job::new("git", cwd) })
+    }
+
+    pub fn within(self, folder: &Utf8Path) -> Git {
+        Git(self.0.args(["-C", folder.as_str()]))
     }
 
     pub fn setting(self, setting: &str) -> Git {

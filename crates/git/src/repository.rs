@@ -95,6 +95,11 @@ impl Repository {
         Ok(messages.join("\n\n"))
     }
 
+    /// The full name of the branch that is checked out, if one is.
+    pub fn branch(&self) -> Result<Option<String>> {
+        self.git().optional(&["symbolic-ref", "--quiet", "HEAD"])
+    }
+
     /// Where git looks for this checkout's hooks. The folder may not exist.
     pub fn hooks_dir(&self) -> Result<Utf8PathBuf> {
         Ok(self.root().join(Git::plain(self.root()).text(&["rev-parse", "--git-path", "hooks"])?))
@@ -155,7 +160,13 @@ impl Repository {
     /// The first of `revs` that names a commit or a tree.
     pub(crate) fn find_first(&self, revs: &[impl AsRef<str>]) -> Result<Option<Snapshot>> {
         let peeled = |rev: &str| ["commit", "tree"].map(|kind| format!("{rev}^{{{kind}}}"));
-        let names: Vec<_> = revs.iter().flat_map(|rev| peeled(rev.as_ref())).collect();
+        let mut names = Vec::new();
+        for rev in revs.iter().map(AsRef::as_ref) {
+            // All that follows `:/` is a pattern for a commit's message, a suffix too.
+            let searched = rev.starts_with(":/").then(|| self.object_ids(&[rev.to_owned()]));
+            let found = searched.transpose()?.and_then(|mut ids| ids.pop()?);
+            names.extend(peeled(found.as_deref().unwrap_or(rev)));
+        }
         let ids = self.object_ids(&names)?;
         Ok(ids
             .chunks_exact(2)

@@ -205,7 +205,11 @@ impl Snapshot {
         let line = |entry: &&Entry| format!("{} {}\n", entry.blob, entry.path.replace('\n', "?"));
         let input = names::encode(&entries.iter().map(line).collect::<String>());
         let args = ["cat-file", &format, "--buffer", "--filters"];
-        let output = self.repository().git().feed(&args[..if filtered { 4 } else { 3 }], &input)?;
+        let mut git = self.repository().git().clone();
+        if !self.is_work_tree() {
+            git = git.env("GIT_ATTR_SOURCE", self.tree());
+        }
+        let output = git.feed(&args[..if filtered { 4 } else { 3 }], &input)?;
         let starts: Vec<_> = memchr::memmem::find_iter(&output, &marker).collect();
         if starts.len() != entries.len() {
             let printed = String::from_utf8_lossy(&output);

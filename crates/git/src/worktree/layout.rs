@@ -68,6 +68,8 @@ impl Layout {
         let commit = snapshot.last_commit().unwrap_or(snapshot.tree()).to_owned();
         self.add_file(in_git("index"), plain, commit, Source::Index(position));
 
+        let rules = entries.iter().filter(|it| names::split(&it.path).1 == ".gitattributes");
+        let attributes = fingerprint(rules.flat_map(|it| [&it.path, &it.blob]));
         for entry in entries.iter().filter(|entry| !left_out.contains(&entry.path)) {
             let path = names::join(prefix, &entry.path);
             ensure!(names::is_ordinary(&path), "`{path}` is not a path that git would check out");
@@ -76,9 +78,16 @@ impl Layout {
                 continue;
             }
             // One blob can stand for files with different line endings.
-            let stamp = snapshot.stamp(&entry.path).map(Stamp::key).unwrap_or_default();
-            let key = format!("{} {stamp}", entry.blob);
-            self.add_file(path, entry.shape(), key, Source::Tracked(position, entry.clone()));
+            let stamp = snapshot.stamp(&entry.path);
+            let key = format!("{} {}", entry.blob, stamp.map_or(attributes.clone(), Stamp::key));
+            let shape = match (entry.shape(), stamp.map(|it| it.shape)) {
+                // Git does not record the executable bit where `core.fileMode` is off.
+                (Shape::File(_), Some(Shape::File(mode))) if mode & 0o100 != 0 => {
+                    Shape::File(0o755)
+                }
+                (shape, _) => shape,
+            };
+            self.add_file(path, shape, key, Source::Tracked(position, entry.clone()));
         }
         Ok(())
     }

@@ -65,3 +65,14 @@ fn a_cache_inside_the_checkout_is_neither_changed_nor_carried() {
     assert_eq!(fixture.repository().carried_fingerprint(&[]).unwrap(), fingerprint);
     assert_eq!(sh(fixture.try_worktree(None, &["**"]).unwrap().root(), FILES), "a\nb\nc");
 }
+
+#[test]
+fn an_edit_in_a_nested_repository_changes_the_fingerprint() {
+    for script in ["", "git add lib"] {
+        let fixture = Fixture::branched(&format!("git init -q lib; (cd lib; add data); {script}"));
+        let fingerprint = || fixture.repository().carried_fingerprint(&[]).unwrap();
+        let first = fingerprint();
+        fixture.sh("echo edited > lib/data");
+        assert_ne!(fingerprint(), first, "{script}");
+    }
+}

@@ -167,3 +167,17 @@ fn sha256_repositories_work() {
     assert_eq!(fixture.changed(), ["a"]);
     assert_eq!(sh(fixture.worktree().root(), "git log --format=%s"), "Add a");
 }
+
+#[test]
+fn a_folder_may_stand_where_a_file_is_in_conflict() {
+    let fixture = Fixture::branched(
+        "git switch -qc other main; echo other > c; commit Other; git switch -q change
+         git merge -q other || true; rm c; mkdir c; echo 1 > c/z",
+    );
+    assert_eq!(fixture.changed(), ["c/z"]);
+}
+
+#[test]
+fn a_commit_can_be_named_by_its_message() {
+    assert_eq!(paths(&Fixture::branched("").change(Some(":/Add a")).unwrap()), ["b", "c"]);
+}

@@ -207,3 +207,24 @@ fn the_next_run_recovers_from_a_killed_run_or_a_corrupt_cache() {
         assert_eq!(contents(&root), before, "{damage}");
     }
 }
+
+#[test]
+fn a_script_stays_executable_where_git_ignores_modes() {
+    let fixture =
+        Fixture::branched("git config core.fileMode false; echo 'echo ran' > a; chmod +x a");
+    assert_eq!(sh(fixture.worktree().root(), "./a"), "ran");
+}
+
+#[test]
+fn a_commit_is_checked_out_under_its_own_attributes() {
+    let fixture = Fixture::branched(
+        "echo 'a eol=crlf' > .gitattributes; commit 'End lines in CRLF'; git switch -q main",
+    );
+    let read = |rev| {
+        let worktree = fixture.try_worktree(Some(rev), &[]).unwrap();
+        std::fs::read_to_string(worktree.root().join("a")).unwrap()
+    };
+    // Before 2.41, git reads only those of the checkout.
+    let can_choose = !fixture.sh("git --attr-source=HEAD version || true").is_empty();
+    assert_eq!([read("main"), read("change")], ["a\n", if can_choose { "a\r\n" } else { "a\n" }]);
+}
