@@ -1,117 +1,34 @@
-"""Serves trials from inside pytest, forking one process for each.
-
-There are two points to fork from, neither of which has run a test: *loaded*, where pytest and its
-plugins are imported and the project is not, and *collected*. Requests and replies are lines of
-JSON on a socket. The engine keeps the clock and decides what a reply means.
-"""
+"""The pytest plugin that runs the tests of one request, and reports on each as it ends."""
 
 from __future__ import annotations
 
 import contextlib
 import gc
-import importlib
 import os
 import select
-import socket
 import sys
 from collections.abc import Generator
 from errno import EFBIG, ENOSPC
 from importlib.machinery import SourceFileLoader
-from json import dumps, loads
-from os import _exit, getpid, write
+from itertools import dropwhile
+from json import loads
+from os import _exit, getpid
 from pathlib import Path
 from resource import RUSAGE_CHILDREN, RUSAGE_SELF, getrusage
 from types import CodeType
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
 import pytest
 import unnoticed_probes as probes
 import unnoticed_site
 from _pytest.assertion import rewrite
 from unnoticed_seal import Seal, open_files
+from unnoticed_server import ARGUMENTS, HANDOVER, Channel, Request, can_fork, libraries, serve
 
-Request = dict[str, Any]
+Names = dict[pytest.Item, str]
 QUICK_SECONDS = 0.05
-ADDRESS = os.environ["UNNOTICED_SOCKET"]
 LOG = os.path.join(unnoticed_site.RUN, f"slot-{os.environ['UNNOTICED_SLOT']}.log")
 _stat, _open, _read, _close, _unlink = os.stat, os.open, os.read, os.close, os.unlink
-
-
-class Channel:
-    def __init__(self, descriptor: int | None = None) -> None:
-        if descriptor is None:
-            connection = socket.socket(socket.AF_UNIX)
-            connection.connect(ADDRESS)
-            descriptor = connection.detach()
-        self.descriptor = descriptor
-        self.unsent: list[str] = []
-
-    def queue(self, reply: str, **fields: object) -> None:
-        """Spares the engine a waking where the next reply follows at once."""
-        self.unsent.append(dumps({"reply": reply, **fields}) + "\n")
-
-    def send(self, reply: str, **fields: object) -> None:
-        self.queue(reply, **fields)
-        self.flush()
-
-    def flush(self) -> None:
-        lines, self.unsent = self.unsent, []
-        data = "".join(lines).encode()
-        while data:
-            data = data[write(self.descriptor, data) :]
-
-    def receive(self) -> Request:
-        # The engine sends one request and waits, so a line's end is the end of what there is.
-        chunks = [_read(self.descriptor, 1 << 20)]
-        while not chunks[-1].endswith(b"\n"):
-            if not chunks[-1]:
-                _exit(0)
-            chunks.append(_read(self.descriptor, 1 << 20))
-        request: Request = loads(b"".join(chunks))
-        return request
-
-
-def can_fork() -> bool:
-    """A child has none of its parent's threads, and macOS frameworks break in one."""
-    return sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1
-
-
-def serve(channel: Channel, collected: bool) -> Request:
-    """Returns only in a child, with the request that it is to carry out."""
-    gc.freeze()
-    while True:
-        request = channel.receive()
-        if "preload" in request:
-            preload(request["preload"])
-            channel.send("ended", status=0)
-            continue
-        child = os.fork()
-        if child == 0:
-            os.setsid()
-            if request.get("collect"):
-                return request
-            channel.send("started", pid=os.getpid())
-            if not collected and (request["fresh"] or unnoticed_site.loaded or not can_fork()):
-                start_afresh(channel, request)
-            return request
-        if not request.get("collect"):
-            channel.send("ended", status=os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
-
-
-def preload(modules: list[str]) -> None:
-    for name in modules:
-        # It may need what a conftest sets up, and is then imported later.
-        with contextlib.suppress(Exception):
-            importlib.import_module(name)
-    gc.freeze()
-
-
-def start_afresh(channel: Channel, request: Request) -> NoReturn:
-    handover = Path(f"{ADDRESS}.request")
-    handover.write_text(dumps(request))
-    os.set_inheritable(channel.descriptor, True)
-    environment = {**ENVIRONMENT, "UNNOTICED_CHANNEL": str(channel.descriptor)}
-    os.execve(sys.executable, [sys.executable, "-m", "unnoticed_pytest", *ARGUMENTS], environment)
 
 
 def trace() -> str:
@@ -150,7 +67,7 @@ class Driver:
     def __init__(self) -> None:
         handed = os.environ.pop("UNNOTICED_CHANNEL", None)
         self.channel = Channel(int(handed) if handed else None)
-        self.request: Request = loads(Path(f"{ADDRESS}.request").read_text()) if handed else {}
+        self.request: Request = loads(HANDOVER.read_text()) if handed else {}
         self.seal = Seal(self.on_unsealed)
         # The process whose breaks of the seal are news: not a server, nor a child of a test.
         self.trial = getpid() if handed else 0
@@ -225,29 +142,32 @@ class Driver:
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         if session.testsfailed:
             _exit(1)
-        by_id = {item.nodeid: item for item in session.items}
-        if not self.request["explain"]:
+        names = name_all(session)
+        by_name = {name: item for item, name in names.items()}
+        judges_late = may_fail_at_the_end(session.config)
+        if not (self.request["explain"] or judges_late and self.request["together"]):
             mute_terminal(session.config)
         self.channel.send("imported", trace=trace())
         forked_late = bool(self.request.get("collect"))
         if forked_late:
             self.seal.note_what_is_held(self.open_before)
-            self.channel.send("collected", forks=can_fork(), libraries=libraries())
+            facts = {"forks": can_fork(), "judges_late": judges_late, "libraries": libraries()}
+            self.channel.send("collected", **facts)
             self.request = serve(self.channel, collected=True)
             self.start_trial()
-        self.run(session, choose(session.items, by_id, self.request))
+        self.run(session, choose(names, by_name, self.request), names)
         if forked_late or self.failure or not self.request["together"]:
             _exit(0)
         # A plain run goes on to hooks that can still fail it.
         return True
 
-    def run(self, session: pytest.Session, items: list[pytest.Item]) -> None:
+    def run(self, session: pytest.Session, items: list[pytest.Item], names: Names) -> None:
         limits = {name: rest for name, *rest in self.request["tests"]}
         self.last = items[-1] if items and self.request["together"] else None
         for item, following in zip(items, [*items[1:], None]):
-            self.channel.send("running", name=item.nodeid, file=str(item.path))
+            self.channel.send("running", name=names[item], file=str(item.path))
             before = Usage.now()
-            failure = self.run_once(item, following, limits.get(item.nodeid))
+            failure = self.run_once(item, following, limits.get(names[item]))
             lines, spent = self.fixture_lines + trace(), Usage.now().since(before)
             self.fixture_lines = ""
             ends_here = failure is not None and not self.request["keep_going"]
@@ -304,12 +224,15 @@ class Driver:
             shared = (f"s {line[2:]}\n" for line in during.splitlines() if line.startswith("h "))
             self.fixture_lines += before + during + "".join(shared)
 
-    @pytest.hookimpl(hookwrapper=True)
-    def pytest_runtest_teardown(self, item: pytest.Item) -> Generator[None, Any, None]:
-        yield
-        if item is self.last:
-            # Warnings about leaked resources can be errors, and a cycle delays them.
-            gc.collect()
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_teardown(self, item: pytest.Item) -> None:
+        """Warnings about leaked resources can be errors, and a cycle delays them.
+
+        pytest looks for them straight after the finalizers, of which the first to be added is last.
+        """
+        stack = item.session._setupstate.stack
+        if item is self.last and item.session in stack:
+            stack[item.session][0].insert(0, gc.collect)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.when == "setup":
@@ -328,20 +251,39 @@ class Driver:
         self.failure = "memory" if isinstance(error, MemoryError) else cap or type(error).__name__
 
 
-def choose(
-    items: list[pytest.Item], by_id: dict[str, pytest.Item], request: Request
-) -> list[pytest.Item]:
-    names = [test[0] for test in request["tests"]]
+def name_all(session: pytest.Session) -> Names:
+    """Node ids start at pytest's root folder, and can clash for files outside it. Ours do not."""
+    project = session.config.invocation_params.dir
+    files = {path: os.path.relpath(path, project) for path in {it.path for it in session.items}}
+    return {it: files[it.path] + "".join(it.nodeid.partition("::")[1:]) for it in session.items}
+
+
+def choose(names: Names, by_name: dict[str, pytest.Item], request: Request) -> list[pytest.Item]:
+    wanted = [test[0] for test in request["tests"]]
     if request["together"]:
-        first = by_id.get(names[0]) if names else None
-        start = items.index(first) if first and request["from_first"] else 0
-        return [item for item in items[start:] if item.nodeid not in request["set_aside"]]
+        first = by_name.get(wanted[0]) if wanted and request["from_first"] else None
+        # From the start of its file, where a mutant may have added a case.
+        items = dropwhile(lambda item: first and item.path != first.path, names)
+        return [item for item in items if names[item] not in request["set_aside"]]
     # A parameter's id can hold a time or an address, or come from the mutated code.
-    renamed = {function_of(name) for name in names if name not in by_id}
-    chosen = [by_id[name] for name in names if name in by_id]
+    renamed = {function_of(name) for name in wanted if name not in by_name}
+    chosen = [by_name[name] for name in wanted if name in by_name]
     if renamed:
-        chosen += [item for item in items if function_of(item.nodeid) in renamed]
+        chosen += [item for item, name in names.items() if function_of(name) in renamed]
     return list(dict.fromkeys(chosen))
+
+
+def may_fail_at_the_end(config: pytest.Config) -> bool:
+    """Whether a hook of the project's, or a limit on warnings, may fail a session of passes."""
+    hooks = config.hook.pytest_sessionfinish.get_hookimpls()
+    codes = [getattr(hook.function, "__code__", None) for hook in hooks]
+    if any(code and code.co_filename.startswith(unnoticed_site.TREE) for code in codes):
+        return True
+    # Older versions have no such limit.
+    with contextlib.suppress(ValueError):
+        limits = [config.getoption("max_warnings"), config.getini("max_warnings")]
+        return any(limit not in (None, "") for limit in limits)
+    return False
 
 
 def steadying_options(known: Any) -> list[str]:
@@ -375,25 +317,6 @@ def lend_switches_to_the_rewriter() -> None:
 
     rewrite._read_pyc = read  # type: ignore[assignment]
 
-
-def libraries() -> list[str]:
-    """The imported modules that are not the project's, and that pytest did not rewrite."""
-    modules = {
-        name: getattr(it, "__dict__", {}).get("__spec__") for name, it in [*sys.modules.items()]
-    }
-    return [
-        name
-        for name, spec in modules.items()
-        if spec
-        and spec.origin
-        and spec.name == name
-        and not spec.origin.startswith(unnoticed_site.TREE)
-        if not type(spec.loader).__module__.startswith("_pytest")
-    ]
-
-
-ENVIRONMENT = dict(os.environ)
-ARGUMENTS = sys.argv[1:]
 
 if __name__ == "__main__":
     lend_switches_to_the_rewriter()

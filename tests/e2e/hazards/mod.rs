@@ -28,12 +28,12 @@ macro_rules! fixtures {
 
 fixtures! {
     "hazards":
-        child_processes code_not_compiled code_without_mutants compile_time_hang contamination
-        damage_to_the_checkout encodings git_settings ignored_inputs import_time_code
-        instrumentation_shows new_or_broken_syntax noise nothing_measured orphans output_floods
-        outside_paths_and_links runaway_memory runner_exit_status shared_setup
-        snapshots_and_source_text stale_results strict_lints submodules_and_lfs tests_elsewhere
-        threads_and_fork timeouts_from_load unmutated_copy_loaded unsteady_tests
+        cargo_settings child_processes code_not_compiled code_without_mutants compile_time_hang
+        contamination damage_to_the_checkout doctests encodings git_settings ignored_inputs
+        import_time_code instrumentation_shows new_or_broken_syntax noise nothing_measured orphans
+        output_floods outside_paths_and_links pytest_sessions runaway_memory runner_exit_status
+        shared_setup snapshots_and_source_text stale_results strict_lints submodules_and_lfs
+        tests_elsewhere threads_and_fork timeouts_from_load unmutated_copy_loaded unsteady_tests
         unswitchable_mutants unusual_diff_entries version_from_git workers_collide wrong_base;
     "findings":
         lost_kills never_differs not_asserted not_reached repair_of_a_red_base weak_tests;

@@ -84,6 +84,10 @@ impl Run<'_> {
             found: Default::default(),
         };
         let baseline = suite.baseline(None, Some(&scouts))?;
+        if baseline.is_err() {
+            // What a failing suite leaves behind would pass for a product of the next build.
+            bench.worktree.restore()?;
+        }
         let scouted = scouts.found.into_inner().expect("no holder panics");
         Ok(baseline.map(|baseline| (instrumented, baseline, scouted)))
     }

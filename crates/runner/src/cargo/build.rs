@@ -1,15 +1,16 @@
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::fs;
 use std::sync::OnceLock;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
+use cargo_metadata::Message;
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
-use cargo_metadata::{Artifact, Message};
-use unnoticed_model::{Mark, fingerprint};
+use unnoticed_model::fingerprint;
 use unnoticed_process::{Ended, Job};
 
+use super::built::Built;
 use super::leavings::Leavings;
 use super::workspace::Workspace;
 use super::{seed, shim, stamps};
@@ -25,16 +26,10 @@ pub struct Builder<'a> {
     /// Where the runtime finds its plans and writes its logs.
     pub run_folder: Utf8PathBuf,
     target: Utf8PathBuf,
+    /// What `rustc -vV` says.
+    version: String,
     runtime: OnceLock<Utf8PathBuf>,
     leavings: Leavings,
-}
-
-#[derive(Default)]
-pub struct Built {
-    pub artifacts: Vec<Artifact>,
-    /// How cargo would have run each test program, and rustdoc.
-    pub tests: Vec<Job>,
-    pub rustdocs: Vec<Job>,
 }
 
 pub enum Build {
@@ -52,7 +47,10 @@ impl<'a> Builder<'a> {
         let scratch = bench.scratch("cargo")?;
         let (target, run_folder) = (scratch.join("target"), scratch.join("run"));
         let (runtime, leavings) = (OnceLock::new(), Leavings::new(bench, workspace, &scratch));
-        let builder = Self { bench, selection, scratch, run_folder, target, runtime, leavings };
+        let version = unnoticed_process::output(&rustc(bench).args(["-vV"]), &[])?.stdout;
+        let version = String::from_utf8_lossy(&version).into_owned();
+        let builder =
+            Self { bench, selection, scratch, run_folder, target, version, runtime, leavings };
         let ledgers = [shim::LEAN_RUSTC, shim::PLAIN_RUSTC].map(|rustc| builder.ledger(rustc));
         if !ledgers.iter().all(|ledger| stamps::is_sound(ledger)) {
             builder.start_afresh()?;
@@ -88,7 +86,8 @@ impl<'a> Builder<'a> {
         self.leavings.lend_lock()?;
         let captures = tempfile::tempdir_in(self.bench.workers.file(""))?;
         let captures = Utf8Path::from_path(captures.path()).expect("it is below a UTF-8 path");
-        let runner = toml::Value::from(vec![self.scratch.join(shim::CAPTURE_TEST).as_str()]);
+        let capture = self.scratch.join(shim::CAPTURE_TEST);
+        let runner = toml::Value::from(vec![capture.as_str()]);
         let longest = Duration::from_secs(self.bench.settings.build_seconds);
         let mut job = self
             .job("cargo", rustc)
@@ -104,7 +103,13 @@ impl<'a> Builder<'a> {
             .env(shim::FOLDER_VARIABLE, captures.as_str())
             .env(shim::RUNTIME_VARIABLE, runtime)
             .deadline(deadline.unwrap_or(longest).min(longest));
-        job.env.retain(|name, _| !(name.starts_with("CARGO_TARGET_") && name.ends_with("_RUNNER")));
+        job.env.retain(|name, _| !shim::names_a_runner(name));
+        // A runner that the project sets for its triple would come before ours. Cargo splits this.
+        if !capture.as_str().contains(char::is_whitespace) {
+            let host = self.version.lines().find_map(|line| line.strip_prefix("host: "));
+            let host = host.unwrap_or_default().to_uppercase().replace(['-', '.'], "_");
+            job = job.env(format!("CARGO_TARGET_{host}_RUNNER"), capture.as_str());
+        }
         let (ended, stdout, stderr) = self.bench.workers.build(job)?;
         let (mut built, mut errors) = (Built::default(), Vec::new());
         for message in Message::parse_stream(stdout.as_bytes()) {
@@ -166,10 +171,7 @@ impl<'a> Builder<'a> {
     }
 
     fn compile_runtime(&self) -> Result<Utf8PathBuf> {
-        let rustc = std::env::var("RUSTC").unwrap_or("rustc".to_owned());
-        let rustc = self.bench.workers.job(rustc, &self.bench.root());
-        let version = unnoticed_process::output(&rustc.clone().args(["-vV"]), &[])?.stdout;
-        let name = fingerprint([RUNTIME.as_bytes(), self.run_folder.as_str().as_bytes(), &version]);
+        let name = fingerprint([RUNTIME, self.run_folder.as_str(), &self.version]);
         let deps = self.target.join("debug/deps");
         let library = deps.join(format!("lib__unnoticed-{name}.rlib"));
         if library.exists() {
@@ -180,7 +182,7 @@ impl<'a> Builder<'a> {
             self.start_afresh()?;
         }
         let draft = self.scratch.join("runtime.rlib");
-        let job = rustc
+        let job = rustc(self.bench)
             .args(["-", "--edition=2021", "-O", "--crate-type=rlib", "--crate-name=__unnoticed"])
             .args(["--cap-lints=allow", "-Ccodegen-units=1", "-o", draft.as_str()])
             .env("UNNOTICED_RUN_DIR", self.run_folder.as_str());
@@ -192,46 +194,9 @@ impl<'a> Builder<'a> {
     }
 }
 
+pub fn rustc(bench: &Bench) -> Job {
+    bench.workers.job(std::env::var("RUSTC").unwrap_or("rustc".to_owned()), &bench.root())
+}
+
 const SHARED_FOLDERS: [&str; 3] =
     ["CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"];
-
-impl Built {
-    /// What rustc noted while it compiled the workspace's own crates: the marks that it saw, and
-    /// the source files.
-    pub fn compiled(&self, root: &Utf8Path) -> (HashSet<Mark>, HashSet<Utf8PathBuf>) {
-        let (mut marks, mut files) = (HashSet::new(), HashSet::new());
-        let ours =
-            self.artifacts.iter().filter(|artifact| artifact.package_id.repr.starts_with("path+"));
-        for notes in ours.filter_map(|artifact| fs::read_to_string(dep_info(artifact)?).ok()) {
-            for line in notes.lines() {
-                if let Some(mark) = line.strip_prefix("# env-dep:UNNOTICED_MARK_") {
-                    marks.extend(mark.parse::<Mark>());
-                } else if let Some(file) = line.strip_suffix(':') {
-                    files.extend(root.join(file.replace("\\ ", " ")).canonicalize_utf8());
-                }
-            }
-        }
-        (marks, files)
-    }
-}
-
-fn dep_info(artifact: &Artifact) -> Option<Utf8PathBuf> {
-    let beside = |file: &Utf8Path| {
-        let stem = file.file_stem()?;
-        let stem = if file.extension().is_some() { stem.strip_prefix("lib")? } else { stem };
-        Some(file.with_file_name(format!("{stem}.d")))
-    };
-    let in_deps =
-        |file: &&Utf8PathBuf| file.parent().is_some_and(|folder| folder.ends_with("deps"));
-    if let Some(file) = artifact.filenames.iter().find(in_deps) {
-        return beside(file);
-    }
-    // Cargo names only the link that it made to a program, which has the original's size and time.
-    let link = artifact.filenames.first()?;
-    let identity = |file: &Utf8Path| file.metadata().ok().map(|it| (it.len(), it.modified().ok()));
-    let prefix = artifact.target.name.replace('-', "_");
-    let named_alike =
-        |file: &Utf8PathBuf| file.file_name().is_some_and(|name| name.contains(&prefix));
-    let mut originals = seed::entries(&link.with_file_name("deps")).filter(named_alike);
-    beside(&originals.find(|file| identity(file) == identity(link))?)
-}

@@ -16,6 +16,7 @@ pub fn compile(
     bench: &Bench,
     scratch: &Utf8Path,
     rustdoc: &Job,
+    may_merge: bool,
     deadline: Duration,
 ) -> Result<Result<Vec<Program>, Red>> {
     let name = unnoticed_model::Id::of(&rustdoc.args);
@@ -23,7 +24,10 @@ pub fn compile(
     let mut red = Red::default();
     // Merging is far quicker, but not every doctest of an older edition compiles that way.
     let unmergeable = scratch.join(format!("unmergeable-{name}"));
-    for merge in [true, false].into_iter().skip(unmergeable.exists().into()) {
+    // Only rustdoc knows which doctests these arguments choose.
+    let filters = rustdoc.args.iter().any(|argument| argument.starts_with("--test-args"));
+    let may_merge = may_merge && !filters && !unmergeable.exists();
+    for merge in [true, false].into_iter().filter(|merge| may_merge || !merge) {
         let _ = fs::remove_dir_all(&kept);
         fs::create_dir_all(&kept)?;
         let mut job = rustdoc.clone();
@@ -40,17 +44,20 @@ pub fn compile(
             .args(["--test-runtool", scratch.join(shim::CAPTURE_DOCTEST).as_str()])
             .args(["--persist-doctests", kept.as_str()])
             .args(merge.then_some("--merge-doctests=yes"))
+            .args(filters.then_some("--merge-doctests=no"))
             .env("RUSTC_BOOTSTRAP", "1")
             .env(shim::FOLDER_VARIABLE, kept.as_str())
             .deadline(deadline);
         let (ended, stdout, stderr) = bench.workers.build(job)?;
-        if ended.success() {
+        let failed: Vec<_> = libtest_failures(&stdout).map(str::to_owned).collect();
+        // Only the unstable features, which a plain run lacks, check a `compile_fail`'s error codes.
+        let other_codes = stdout.matches("Some expected error codes were not found").count();
+        if ended.success() || other_codes > 0 && other_codes == failed.len() {
             if red.output.contains("failed to merge doctests") {
                 fs::write(unmergeable, "")?;
             }
             return Ok(Ok(programs(bench, rustdoc, &kept)?));
         }
-        let failed = libtest_failures(&stdout).map(str::to_owned).collect();
         red = Red::new(failed, &(stderr + &stdout));
         if ended == Ended::Deadline {
             break;
@@ -71,8 +78,8 @@ fn programs(bench: &Bench, rustdoc: &Job, kept: &Utf8PathBuf) -> Result<Vec<Prog
             should_panic: false,
         };
         let Some(runner) = merged_runner(&job.program) else {
-            // It has just done what rustdoc expects of it, so whatever it does now is that.
-            let should_panic = !bench.workers.build(job)?.0.success();
+            // It has just done what rustdoc expects of it.
+            let should_panic = job.program.with_extension(shim::PANICKED).exists();
             programs.push(Program { should_panic, ..whole });
             continue;
         };
@@ -90,6 +97,10 @@ fn programs(bench: &Bench, rustdoc: &Job, kept: &Utf8PathBuf) -> Result<Vec<Prog
         }));
     }
     Ok(programs)
+}
+
+pub fn is_doctest(name: &str) -> bool {
+    name.ends_with(')') && (name.contains("(line ") || name.ends_with("(doctest)"))
 }
 
 /// The source that rustdoc wrote for a program of merged doctests, if it is one.

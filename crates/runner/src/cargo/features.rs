@@ -4,12 +4,13 @@ use anyhow::Result;
 use cargo_metadata::Package;
 use cargo_metadata::cargo_platform::{Cfg, CfgExpr};
 
-use super::build::Built;
+use super::build::rustc;
+use super::built::Built;
 use crate::{Bench, Fate};
 
 /// The `cfg` values of the machine that we build for.
 pub fn host(bench: &Bench) -> Result<Vec<Cfg>> {
-    let job = bench.workers.job("rustc", &bench.root()).args(["--print=cfg"]);
+    let job = rustc(bench).args(["--print=cfg"]);
     let printed = unnoticed_process::output(&job, &[])?.stdout;
     Ok(String::from_utf8_lossy(&printed).lines().filter_map(|line| line.parse().ok()).collect())
 }

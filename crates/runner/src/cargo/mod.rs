@@ -3,6 +3,7 @@
 
 mod blame;
 mod build;
+mod built;
 mod const_fns;
 mod doctests;
 mod features;

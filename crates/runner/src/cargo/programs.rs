@@ -5,7 +5,7 @@ use anyhow::Result;
 use camino::Utf8Path;
 use unnoticed_process::{Ended, Job, Warden};
 
-use super::build::Built;
+use super::built::Built;
 use super::workspace;
 use crate::trace::Mailbox;
 use crate::trial::{OUT_OF_MEMORY, TOO_MANY_STEPS, TOO_MUCH_OUTPUT};
@@ -23,7 +23,8 @@ pub struct Program {
 }
 
 /// The test programs of a build, named by their root source files.
-pub fn programs(bench: &Bench, built: &Built) -> Vec<Program> {
+pub fn programs(bench: &Bench, built: &Built) -> Result<Vec<Program>> {
+    built.require_every_test()?;
     let program = |job: &Job| {
         let runs = |file: &camino::Utf8PathBuf| *file == job.program;
         let artifact =
@@ -34,7 +35,8 @@ pub fn programs(bench: &Bench, built: &Built) -> Vec<Program> {
         Some(Program {
             name: name.to_string(),
             job: job.clone(),
-            divisible: workspace::has_harness(&artifact.manifest_path, &kind, &target.name),
+            divisible: workspace::has_harness(&artifact.manifest_path, &kind, &target.name)
+                || mimics_libtest(&target.src_path),
             should_panic: false,
         })
     };
@@ -45,7 +47,14 @@ pub fn programs(bench: &Bench, built: &Built) -> Vec<Program> {
             programs[at].name += &format!(" ({at})");
         }
     }
-    programs
+    Ok(programs)
+}
+
+/// These harnesses list and choose their tests as libtest does. Their `main` may share state among them.
+pub const MIMICS: [&str; 2] = ["libtest_mimic::run(", "datatest_stable::harness!"];
+
+fn mimics_libtest(root: &Utf8Path) -> bool {
+    std::fs::read_to_string(root).is_ok_and(|text| MIMICS.iter().any(|call| text.contains(call)))
 }
 
 impl Program {
@@ -82,8 +91,11 @@ impl Program {
     ) -> Result<(TestRun, String)> {
         let mailbox = Mailbox::new(stage.run_folder, stage.slot);
         mailbox.post(record, allowance, mutants)?;
-        // Resolving a backtrace takes longer than most tests do.
-        let mut job = self.job.clone().env("RUST_BACKTRACE", "0");
+        let mut job = self.job.clone();
+        // Printing a panic's backtrace takes longer than most tests do. They can still ask for one.
+        if let Some(wanted) = job.env.insert("RUST_BACKTRACE".to_owned(), "0".to_owned()) {
+            job.env.entry("RUST_LIB_BACKTRACE".to_owned()).or_insert(wanted);
+        }
         job.deadline = Some(allowance.clock).filter(|limit| !limit.is_zero());
         job.watch_every = Some(allowance.stuck).filter(|limit| !limit.is_zero());
         let started = Instant::now();

@@ -13,6 +13,10 @@ use super::seed::entries;
 
 /// Set for cargo alone: where the shims and their captured command lines are.
 pub const FOLDER_VARIABLE: &str = "UNNOTICED_SHIMS";
+/// Set for cargo alone: the compiled runtime.
+pub const RUNTIME_VARIABLE: &str = "UNNOTICED_RUNTIME";
+/// The ending of a file beside a doctest's program that says how its run by rustdoc went.
+pub const PANICKED: &str = "panicked";
 /// Adds the runtime, and leaves out debug information.
 pub const LEAN_RUSTC: &str = "unnoticed-lean-rustc";
 /// Only caps lints, since a lint is not a test.
@@ -59,13 +63,18 @@ fn serve(shim: &str, mut arguments: Vec<String>) -> Result<()> {
     fs::write(file.keep()?.1, serde_json::to_vec(&job)?)?;
     // Only rustdoc knows whether a doctest that stands alone should pass or panic.
     if shim == CAPTURE_DOCTEST && super::doctests::merged_runner(&job.program).is_none() {
-        return Err(command.exec().into());
+        let status = command.status()?;
+        if !status.success() {
+            fs::write(job.program.with_extension(PANICKED), "")?;
+            std::process::exit(status.code().unwrap_or(1));
+        }
     }
     Ok(())
 }
 
-/// Set for cargo alone: the compiled runtime.
-pub const RUNTIME_VARIABLE: &str = "UNNOTICED_RUNTIME";
+pub fn names_a_runner(variable: &str) -> bool {
+    variable.starts_with("CARGO_TARGET_") && variable.ends_with("_RUNNER")
+}
 
 /// Cargo hashes a wrapper's path into its artifacts' names, so `folder` must be a lasting one.
 pub fn install(folder: &Utf8Path) -> Result<()> {
@@ -86,7 +95,7 @@ pub fn captured(folder: &Utf8Path, shim: &str) -> Result<Vec<Job>> {
         entries(folder).filter(|file| file.file_name().is_some_and(|name| name.starts_with(shim)))
     {
         let mut job: Job = serde_json::from_slice(&fs::read(&file)?)?;
-        job.env.retain(|name, _| !ours.contains(&name.as_str()));
+        job.env.retain(|name, _| !ours.contains(&name.as_str()) && !names_a_runner(name));
         jobs.push(job);
     }
     jobs.sort_by(|a, b| (&a.cwd, &a.program, &a.args).cmp(&(&b.cwd, &b.program, &b.args)));

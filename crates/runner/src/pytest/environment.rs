@@ -11,11 +11,12 @@ use unnoticed_process::Job;
 use super::interpreter::Interpreter;
 use crate::{Bench, layout};
 
-const MODULES: [(&str, &str); 5] = [
+const MODULES: [(&str, &str); 6] = [
     ("unnoticed.pth", "import unnoticed_site\n"),
     ("unnoticed_site.py", include_str!("../../runtimes/unnoticed_site.py")),
     ("unnoticed_probes.py", include_str!("../../runtimes/unnoticed_probes.py")),
     ("unnoticed_pytest.py", include_str!("../../runtimes/unnoticed_pytest.py")),
+    ("unnoticed_server.py", include_str!("../../runtimes/unnoticed_server.py")),
     ("unnoticed_seal.py", include_str!("../../runtimes/unnoticed_seal.py")),
 ];
 

@@ -13,7 +13,9 @@ use crate::layout::{self, Layout, Role};
 use crate::suite::words;
 use crate::{Adapter, Bench, FileEdit, PythonSettings, Suite};
 
-const MARKERS: [&str; 7] = [
+const MARKERS: [&str; 9] = [
+    ".pytest.ini",
+    ".pytest.toml",
     "pyproject.toml",
     "pytest.ini",
     "pytest.toml",

@@ -24,7 +24,7 @@ pub struct Request<'a> {
     pub record: bool,
     pub explain: bool,
     pub together: bool,
-    /// With `together`: leave out what comes before the first of `tests`.
+    /// With `together`: leave out what comes before the file of the first of `tests`.
     pub from_first: bool,
     pub keep_going: bool,
     /// Try a quick test that fails with the mutants off, and then on again.
@@ -46,7 +46,7 @@ pub enum Reply {
     Unsealed,
     Broken { name: String, output: String },
     Imported { trace: String },
-    Collected { forks: bool, libraries: Vec<String> },
+    Collected { forks: bool, judges_late: bool, libraries: Vec<String> },
     Running { name: String, file: String },
     Explained { output: String },
     Ran(Ran),

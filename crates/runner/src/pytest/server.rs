@@ -28,6 +28,8 @@ pub struct Collected {
     pub seconds: f64,
     /// False where threads were started during collection.
     pub forks: bool,
+    /// The session may fail after its last test, and a fork from here never gets that far.
+    pub judges_late: bool,
     /// Imported by the loaded process the first time that it is needed.
     libraries: Vec<String>,
 }
@@ -71,13 +73,15 @@ impl Server {
             })?;
             let mut channel = Channel::new(self.listener.accept()?.0);
             let (started, mut import, mut red) = (Instant::now(), Trace::default(), Red::default());
-            let (forks, libraries) = loop {
+            let (forks, judges_late, libraries) = loop {
                 match channel.receive(patience)? {
                     Ok(Reply::Imported { trace }) => import = Trace::parse(&trace),
                     Ok(Reply::Broken { name, output }) => {
                         red = Red::new([red.tests, vec![name]].concat(), &output)
                     }
-                    Ok(Reply::Collected { forks, libraries }) => break (forks, libraries),
+                    Ok(Reply::Collected { forks, judges_late, libraries }) => {
+                        break (forks, judges_late, libraries);
+                    }
                     _ if red.tests.is_empty() => {
                         return Ok(Err(Red::new(Vec::new(), &self.output()?)));
                     }
@@ -85,7 +89,8 @@ impl Server {
                 }
             };
             let seconds = started.elapsed().as_secs_f64();
-            self.collected = Some(Collected { channel, import, seconds, forks, libraries });
+            self.collected =
+                Some(Collected { channel, import, seconds, forks, judges_late, libraries });
         }
         Ok(Ok(self.collected.as_ref().expect("it was just set")))
     }

@@ -3,19 +3,21 @@ mod recording;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
 use rayon::prelude::*;
 use unnoticed_model::Mutant;
-use unnoticed_process::Warden;
+use unnoticed_process::{Job, Warden};
 
 use super::blame::blame;
-use super::build::{Build, Builder, Built};
+use super::build::{Build, Builder};
+use super::built::Built;
 use super::const_fns::ConstFns;
 use super::programs::{Program, Stage};
 use super::workspace::Workspace;
-use super::{features, shim};
+use super::{doctests, features, shim};
 use crate::placement::Withheld;
 use crate::{
     Allowance, Baseline, Bench, Chosen, Fate, Instrumented, Plain, PlainRun, Red, RustSettings,
@@ -30,6 +32,8 @@ pub struct CargoSuite<'a> {
     built: Built,
     /// Whether the instrumented build has passed its tests, so that its settings are harmless.
     lean: bool,
+    /// Some doctest passes only in a program of its own.
+    keeps_doctests_apart: bool,
     /// What rustdoc said of the `const fn`s that doctests call in constants.
     const_calls: HashSet<String>,
     /// Whole programs and single tests by name, each with the program that it is a part of.
@@ -49,9 +53,20 @@ impl<'a> CargoSuite<'a> {
             selection.extend(workspace.targets(&files, &test_files).unwrap_or_default());
         }
         let builder = Builder::new(bench, &workspace, selection)?;
-        let (built, lean, const_calls, runnable) = Default::default();
+        let (built, lean, keeps_doctests_apart, const_calls, runnable) = Default::default();
         let sealed = vec![OnceLock::new(); bench.workers.slots()];
-        Ok(Self { bench, settings, workspace, builder, built, lean, const_calls, runnable, sealed })
+        Ok(Self {
+            bench,
+            settings,
+            workspace,
+            builder,
+            built,
+            lean,
+            keeps_doctests_apart,
+            const_calls,
+            runnable,
+            sealed,
+        })
     }
 
     fn stage(&self, slot: usize) -> Result<Stage<'_>> {
@@ -65,6 +80,19 @@ impl<'a> CargoSuite<'a> {
             let _ = self.sealed[slot].set(stage.workers.sealed_warden(slot, stage.run_folder)?);
         }
         Ok(self.sealed[slot].get().cloned().flatten().map(|warden| Stage { warden, ..stage }))
+    }
+
+    fn doctests(&self, rustdoc: &Job, deadline: Duration) -> Result<Result<Vec<Program>, Red>> {
+        let may_merge = !self.keeps_doctests_apart;
+        doctests::compile(self.bench, &self.builder.scratch, rustdoc, may_merge, deadline)
+    }
+
+    /// The project's files with one of these endings.
+    fn texts(&self, endings: &[&str]) -> impl Iterator<Item = String> {
+        let files = self.bench.layout.under(self.bench.project);
+        let files = files.map(|file| self.bench.worktree.root().join(file));
+        let files = files.filter(|file| file.extension().is_some_and(|it| endings.contains(&it)));
+        files.flat_map(std::fs::read_to_string)
     }
 
     /// Code that runs inside the compiler gets no switches.
@@ -127,6 +155,11 @@ impl Suite for CargoSuite<'_> {
         for message in &self.const_calls {
             const_fns.keep(message, &mut withheld);
         }
+        if const_fns.has_mutants() {
+            self.texts(&["rs", "md"])
+                .for_each(|text| const_fns.keep_for_examples(&text, &mut withheld));
+        }
+        let root = self.bench.worktree.root().canonicalize_utf8()?;
         loop {
             let placed = const_fns.place(&withheld);
             let overlay: BTreeMap<_, _> =
@@ -145,10 +178,17 @@ impl Suite for CargoSuite<'_> {
                 Build::Failed { red, .. } => return Ok(Err(red)),
                 Build::TimedOut => return Ok(Err(Red::new(Vec::new(), "the build timed out"))),
             }
-            let (marks, files) = self.built.compiled(&self.workspace.metadata.workspace_root);
+            let compiled = self.built.compiled(&self.workspace.metadata.workspace_root);
+            // A build script runs with every switch off.
+            let runs_early =
+                |it: &Mutant| compiled.files_of_build_scripts.contains(&root.join(&it.file));
+            let early = (0..).zip(subject.mutants).filter(|(_, it)| runs_early(it));
+            if early.filter(|(number, _)| withheld.unswitched.insert(*number)).count() > 0 {
+                continue;
+            }
             let mut instrumented =
-                subject.instrumented(&placed, withheld, |mark| marks.contains(&mark));
-            self.explain_unbuilt(subject, &files, &mut instrumented.fates)?;
+                subject.instrumented(&placed, withheld, |mark| compiled.marks.contains(&mark));
+            self.explain_unbuilt(subject, &compiled.files, &mut instrumented.fates)?;
             return Ok(Ok(instrumented));
         }
     }
@@ -189,7 +229,17 @@ impl Suite for CargoSuite<'_> {
     }
 
     fn plain(&mut self, run: &PlainRun) -> Result<Plain> {
-        self.run_plain(run)
+        let ended = self.run_plain(run)?;
+        // Merging changes what a doctest sees of its own names and lines.
+        let in_doctest = matches!(&ended, Plain::Failed(red) if red.tests.iter().any(|it| doctests::is_doctest(it)));
+        if in_doctest
+            && run.edit.is_none()
+            && !std::mem::replace(&mut self.keeps_doctests_apart, true)
+        {
+            self.bench.worktree.restore()?;
+            return self.run_plain(run);
+        }
+        Ok(ended)
     }
 
     fn outside_inputs(&self) -> Vec<Utf8PathBuf> {

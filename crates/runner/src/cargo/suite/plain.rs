@@ -16,6 +16,11 @@ impl CargoSuite<'_> {
         let built =
             match self.builder.build(rustc, &run.edit.into_iter().collect(), run.build_deadline)? {
                 Build::Done(built) => built,
+                Build::Failed { mut red, .. } if run.edit.is_none() && self.picks_members() => {
+                    red.output += "\nIf some members cannot be built here, name the others as \
+                                   `packages` under [rust] in unnoticed.toml.";
+                    return Ok(Plain::DoesNotBuild(red));
+                }
                 Build::Failed { red, .. } => return Ok(Plain::DoesNotBuild(red)),
                 Build::TimedOut => return Ok(Plain::BuildTimedOut),
             };
@@ -24,15 +29,17 @@ impl CargoSuite<'_> {
             return command::run(self.bench.workers, self.builder.shell(), command, run);
         }
         let mut failed = Red::default();
-        if let Some(end) = self.run_plainly(&programs(self.bench, &built), run, &mut failed)? {
+        if let Some(end) = self.run_plainly(&programs(self.bench, &built)?, run, &mut failed)? {
             return Ok(end);
         }
         for rustdoc in &built.rustdocs {
             let started = Instant::now();
             let deadline =
                 run.deadline.unwrap_or(Duration::from_secs(self.bench.settings.build_seconds));
-            match doctests::compile(self.bench, &self.builder.scratch, rustdoc, deadline)? {
-                Ok(programs) => {
+            match self.doctests(rustdoc, deadline)? {
+                Ok(mut programs) => {
+                    // rustdoc has run the others.
+                    programs.retain(|it| doctests::merged_runner(&it.job.program).is_some());
                     if let Some(end) = self.run_plainly(&programs, run, &mut failed)? {
                         return Ok(end);
                     }
@@ -48,6 +55,10 @@ impl CargoSuite<'_> {
             }
         }
         Ok(if failed.tests.is_empty() { Plain::Passed } else { Plain::Failed(failed) })
+    }
+
+    fn picks_members(&self) -> bool {
+        self.settings.packages.is_empty() && self.workspace.metadata.packages.len() > 1
     }
 
     /// Runs whole programs with nothing switched on, and adds their failures to `failed`.

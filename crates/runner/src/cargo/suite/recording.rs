@@ -5,8 +5,8 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{CargoSuite, red};
-use crate::cargo::doctests;
-use crate::cargo::programs::{Program, programs};
+use crate::cargo::programs::{MIMICS, Program, programs};
+use crate::cargo::seed;
 use crate::{Allowance, Baseline, Choice, Chosen, Red, Status, Test, TestRun};
 
 /// What in a source file lets one test leave something for the next in the same process.
@@ -22,9 +22,13 @@ struct Recorded {
 impl CargoSuite<'_> {
     pub(super) fn record_all(&mut self, only: Option<&[Chosen]>) -> Result<Result<Baseline, Red>> {
         let rustdocs = if only.is_some() { &[][..] } else { &self.built.rustdocs };
+        let deadline = Duration::from_secs(self.bench.settings.build_seconds);
         let (recorded, doctests) = std::thread::scope(|scope| {
             let compile_all = || {
-                rustdocs.iter().map(|rustdoc| self.doctests(rustdoc)).collect::<Result<Vec<_>>>()
+                rustdocs
+                    .iter()
+                    .map(|rustdoc| self.doctests(rustdoc, deadline))
+                    .collect::<Result<Vec<_>>>()
             };
             let doctests = scope.spawn(compile_all);
             (self.record_programs(only), doctests.join().expect("it does not panic"))
@@ -62,7 +66,7 @@ impl CargoSuite<'_> {
             self.runnable.insert(program.name.clone(), (program, group));
         }
         // A test that runs cargo builds the user's own text, in which nothing can be switched on.
-        if self.builder.nested_target().join("debug").exists() {
+        if seed::entries(&self.builder.nested_target()).any(|made| made.is_dir()) {
             baseline.bypassed = self.bench.files.to_vec();
         }
         Ok(Ok(baseline))
@@ -72,30 +76,21 @@ impl CargoSuite<'_> {
         program.run(&self.stage(slot)?, true, &[], Allowance::default())
     }
 
-    fn doctests(&self, rustdoc: &unnoticed_process::Job) -> Result<Result<Vec<Program>, Red>> {
-        let deadline = Duration::from_secs(self.bench.settings.build_seconds);
-        doctests::compile(self.bench, &self.builder.scratch, rustdoc, deadline)
-    }
-
     fn shares_state(&self) -> bool {
         let mutable = ["mut ", "Mutex", "Once", "Lazy", "Atomic", "Cell", "RwLock"];
         let shares = |line: &str| {
             let declares = line.split_whitespace().take(2).any(|word| word == "static");
             !line.trim_start().starts_with("//")
                 && (declares && mutable.iter().any(|word| line.contains(word))
-                    || SHARED_STATE.iter().any(|word| line.contains(word)))
+                    || SHARED_STATE.iter().chain(&MIMICS).any(|word| line.contains(word)))
         };
-        let sources =
-            self.bench.layout.under(self.bench.project).filter(|file| file.ends_with(".rs"));
-        let mut texts =
-            sources.flat_map(|file| std::fs::read_to_string(self.bench.worktree.root().join(file)));
-        texts.any(|text| text.lines().any(shares))
+        self.texts(&["rs"]).any(|text| text.lines().any(shares))
     }
 
     /// Runs each test alone. Where one fails that way, its whole program becomes a single test.
     fn record_programs(&self, only: Option<&[Chosen]>) -> Result<Result<Vec<Recorded>, Red>> {
         let workers = self.bench.workers;
-        let wholes = programs(self.bench, &self.built);
+        let wholes = programs(self.bench, &self.built)?;
         let divided =
             workers.map(workers.jobs, &wholes, |slot, whole| whole.divide(&self.stage(slot)?))?;
         let only = only.map(|only| only.iter().cloned().collect::<Choice>());

@@ -26,6 +26,8 @@ pub struct PytestSuite<'a> {
     environment: Environment<'a>,
     servers: Vec<Mutex<Option<Server>>>,
     start: Start,
+    /// The session may fail after its last test, so a run of the suite needs one of its own.
+    judges_late: bool,
     /// The test files to collect, where not all are.
     only: Option<Vec<Utf8PathBuf>>,
     file_of_test: HashMap<String, Utf8PathBuf>,
@@ -50,6 +52,7 @@ impl<'a> PytestSuite<'a> {
             environment,
             servers: (0..bench.workers.slots()).map(|_| Mutex::default()).collect(),
             start: Start::Collected,
+            judges_late: false,
             only: None,
             file_of_test: HashMap::new(),
             instrumented: false,
@@ -155,12 +158,12 @@ impl Suite for PytestSuite<'_> {
             .map(|only| only.iter().map(|test| self.environment.absolute(&test.file)).collect());
         let recorded = self.record_beside(scout)?;
         self.refuse_foreign_copies()?;
-        let Ok(Recorded { mut baseline, forks, files }) = recorded else {
+        let Ok(Recorded { mut baseline, forks, judges_late, files }) = recorded else {
             self.stop_servers();
             self.environment.forget_bytecode();
             return Ok(recorded.map(|it| it.baseline));
         };
-        self.file_of_test = files;
+        (self.file_of_test, self.judges_late) = (files, judges_late);
         baseline.one_at_a_time = self.one_at_a_time.load(Ordering::Relaxed);
         baseline.bypassed = self.environment.sightings().bypassed.into_iter().collect();
         if !forks {
@@ -184,7 +187,7 @@ impl Suite for PytestSuite<'_> {
             tests: tests.clone().map(|(name, it)| (name, limits(&it).0, limits(&it).1)).collect(),
             import: Some(limits(&trial.import)),
             together: trial.together,
-            from_first: true,
+            from_first: !self.judges_late,
             keep_going: trial.keep_going,
             prove: trial.prove,
             sealed: trial.sealed,
@@ -199,11 +202,9 @@ impl Suite for PytestSuite<'_> {
         let other = largest.unwrap_or_default() + trial.import;
         let other = Allowance { stuck: Duration::ZERO, ..other };
         let clocks = Clocks { tests: tests.collect(), other, ..Clocks::default() };
-        let start = if trial.from_import && self.start == Start::Collected {
-            Start::Loaded
-        } else {
-            self.start
-        };
+        let starts_early = trial.from_import || trial.together && self.judges_late;
+        let start =
+            if starts_early && self.start == Start::Collected { Start::Loaded } else { self.start };
         let transcript = self.run(slot, start, request, &clocks)?;
         let public = |test: Heard| TestRun { name: self.public(&test.run.name), ..test.run };
         let import: Trace = transcript.import;

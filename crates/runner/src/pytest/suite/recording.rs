@@ -18,6 +18,7 @@ pub struct Recorded {
     pub baseline: Baseline,
     /// Whether trials can come from a process that has collected the tests.
     pub forks: bool,
+    pub judges_late: bool,
     pub files: HashMap<String, Utf8PathBuf>,
 }
 
@@ -44,22 +45,22 @@ impl PytestSuite<'_> {
     }
 
     fn record(&self, sender: &Sender<Heard>, bulletin: &Bulletin) -> Result<Result<Recorded, Red>> {
-        let mut forks = self.start != Start::Collected;
-        let mut collection = None;
+        let (mut forks, mut judges_late, mut collection) = (true, false, None);
         if self.start == Start::Collected {
             let collected = self.with_server(0, |server| {
-                let collected = server.collect(self.only.clone(), None)?;
-                Ok(collected.map(|it| (it.import.clone(), it.seconds, it.forks)))
+                Ok(server.collect(self.only.clone(), None)?.map(|it| {
+                    (forks, judges_late) = (it.forks, it.judges_late);
+                    let (import, import_seconds) = (it.import.clone(), it.seconds);
+                    Baseline { import, import_seconds, ..Baseline::default() }
+                }))
             })?;
-            let (import, import_seconds);
-            (import, import_seconds, forks) = match collected {
-                Ok(collected) => collected,
+            match collected {
+                Ok(empty) => collection = Some(empty),
                 Err(red) => return Ok(Err(red)),
-            };
-            collection = Some(Baseline { import, import_seconds, ..Baseline::default() });
-        }
-        if let Some(collection) = collection.as_ref().filter(|_| forks) {
-            bulletin.collected.get_or_init(|| collection.clone());
+            }
+            if let Some(empty) = collection.as_ref().filter(|_| forks) {
+                bulletin.collected.get_or_init(|| empty.clone());
+            }
         }
         let request = Request {
             record: true,
@@ -80,7 +81,12 @@ impl PytestSuite<'_> {
         let files =
             transcript.tests.iter().map(|it| (self.public(&it.run.name), (&it.file).into()));
         let files = files.collect();
-        Ok(Ok(Recorded { baseline: self.with_tests(empty, transcript.tests), forks, files }))
+        Ok(Ok(Recorded {
+            baseline: self.with_tests(empty, transcript.tests),
+            forks,
+            judges_late,
+            files,
+        }))
     }
 
     fn with_tests(&self, baseline: Baseline, heard: Vec<Heard>) -> Baseline {
