@@ -1,4 +1,4 @@
-use crate::support::Project;
+use crate::support::{Outcome, PROGRAM, Project};
 
 const AGE: (&str, &str) = ("src/shop/age.py", "def adult(age):\n    return age >= 18\n");
 const WEAK: (&str, &str) = (
@@ -23,4 +23,29 @@ fn a_listed_mutant_is_run_and_shown_under_the_same_id() {
     assert!(shown.contains("`age == 18` never held (age was 30)"), "{shown}");
     project.unnoticed(&["clean"]).expect(0);
     assert!(project.shell("find ../cache -name age.py").is_empty());
+}
+
+#[test]
+fn an_id_from_a_run_on_whole_files_outlives_a_narrower_run() {
+    let project = Project::python();
+    project.commit(&[AGE, WEAK]);
+    let survivor = project.run(&["--all"]).expect(1).mutant(">=", ">");
+    let id = survivor["id"].as_str().unwrap();
+    assert_eq!(project.run(&[]).expect(0).json()["closed"], serde_json::json!([]));
+    assert!(project.unnoticed(&["show", id]).expect(0).stdout.contains("age > 18"));
+    project.unnoticed(&["sort", id, "reject", "--evidence", "nobody is exactly 18"]).expect(0);
+    assert_eq!(project.run(&["--all"]).json()["decided"][0]["finding"]["id"], id);
+}
+
+#[test]
+fn git_settings_from_the_environment_are_honoured() {
+    let project = Project::python();
+    project.write(&[AGE, ("../ignored", "age.py\n")]);
+    let lists_age = |count| {
+        let mut list = project.command(PROGRAM);
+        list.args(["list", "--base", "main"]).env("GIT_CONFIG_COUNT", count);
+        list.env("GIT_CONFIG_KEY_0", "core.excludesFile").env("GIT_CONFIG_VALUE_0", "../ignored");
+        Outcome::of(&mut list).expect(0).stdout.contains("age.py")
+    };
+    assert_eq!([lists_age("0"), lists_age("1")], [true, false]);
 }

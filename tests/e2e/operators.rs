@@ -1,9 +1,8 @@
 //! docs/operators.md, which is made from what the mutators say of themselves.
 
-use std::collections::BTreeMap;
 use std::fs;
 
-use unnoticed_model::{Mutator, Operator, Tier};
+use unnoticed_model::{Mutator, Operator, Rule, Tier};
 use unnoticed_python::Python;
 use unnoticed_rust::Rust;
 
@@ -27,7 +26,7 @@ constant = "blocking"   # or "advisory", or "off"
 const SUPPRESSIONS: &str = r#"
 ## Suppressions
 
-A comment passes over the mutants of its line, or of the next line if it stands alone. It needs a
+A comment passes over the mutants of its line, or of the code below if it stands alone. It needs a
 reason, and can name operators.
 
 ```rust
@@ -53,38 +52,24 @@ fn the_page_of_operators_is_current() {
 }
 
 fn page() -> String {
-    let mut by_id = BTreeMap::<_, Vec<_>>::new();
-    for (language, mutator) in LANGUAGES {
-        for operator in mutator.operators() {
-            by_id.entry(operator.id).or_default().push((language, *operator));
-        }
-    }
     let mut page =
         INTRODUCTION.to_owned() + "\n| Operator | Tier | A survivor means |\n| --- | --- | --- |\n";
-    for (id, versions) in &by_id {
-        let each = |describe: fn(&Operator) -> &'static str| {
-            let first = describe(versions[0].1);
-            if versions.iter().all(|it| describe(it.1) == first) {
-                return first.to_owned();
-            }
-            let labelled = versions.iter().map(|it| format!("{}: {}", it.0, describe(it.1)));
-            labelled.collect::<Vec<_>>().join("; ")
-        };
-        let tier = each(|it| if it.tier == Tier::Blocking { "blocking" } else { "advisory" });
-        page += &format!("| [`{id}`](#{id}) | {tier} | {} |\n", each(|it| it.gap));
+    for Operator { id, tier, gap, .. } in Operator::ALL {
+        let tier = if *tier == Tier::Blocking { "blocking" } else { "advisory" };
+        page += &format!("| [`{id}`](#{id}) | {tier} | {gap} |\n");
     }
-    for (id, versions) in &by_id {
-        page += &format!("\n## {id}\n");
-        for (language, Operator { summary, remedy, before, after, .. }) in versions {
+    for Operator { id, remedy, .. } in Operator::ALL {
+        page += &format!("\n## {id}\n\nRemedy: {remedy}.\n");
+        for (language, mutator) in LANGUAGES {
+            let rule = mutator.rules().into_iter().find(|rule| rule.operator.id == *id);
+            let Some(Rule { summary, before, after, .. }) = rule else { continue };
             let side = |sign, code: &str| -> String {
                 code.lines()
                     .map(|line| format!("{sign} {line}").trim_end().to_owned() + "\n")
                     .collect()
             };
             let example = side('-', before) + &side('+', after);
-            page += &format!(
-                "\n**{language}.** {summary} Remedy: {remedy}.\n\n```diff\n{example}```\n"
-            );
+            page += &format!("\n**{language}.** {summary}\n\n```diff\n{example}```\n");
         }
     }
     page += "\n## Filters\n\nA filter passes over edits that no test should have to notice. They stay \

@@ -1,7 +1,6 @@
 //! The one list of languages.
 
 use unnoticed_engine::Language;
-use unnoticed_model::Operator;
 use unnoticed_python::Python;
 use unnoticed_runner::{Cargo, Pytest};
 use unnoticed_rust::Rust;
@@ -13,10 +12,4 @@ pub fn languages(settings: &Settings) -> Vec<Language> {
         Language { mutator: &Rust, adapter: Box::new(Cargo(settings.rust.clone())) },
         Language { mutator: &Python, adapter: Box::new(Pytest(settings.python.clone())) },
     ]
-}
-
-/// Those of every language, so an id may stand more than once.
-pub fn operators() -> Vec<&'static Operator> {
-    let languages = languages(&Settings::default());
-    languages.iter().flat_map(|language| language.mutator.operators()).copied().collect()
 }

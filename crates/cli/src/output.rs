@@ -11,7 +11,7 @@ use clap::Args;
 use unnoticed_model::{Event, Report};
 use unnoticed_report::{Format, event_line, render, text};
 
-use crate::{languages, usage};
+use crate::usage;
 
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Output")]
@@ -74,13 +74,12 @@ impl Outputs {
 
     /// Gives the exit status.
     pub fn finish(&self, report: &Report) -> Result<u8> {
-        let operators = languages::operators();
-        self.write(|format| Some(render(format, report, &operators)))?;
+        self.write(|format| Some(render(format, report)))?;
         if let (Some(Format::Github), Some(path)) =
             (self.stdout, std::env::var_os("GITHUB_STEP_SUMMARY"))
         {
             let mut summary = OpenOptions::new().create(true).append(true).open(path)?;
-            summary.write_all(render(Format::Markdown, report, &operators).as_bytes())?;
+            summary.write_all(render(Format::Markdown, report).as_bytes())?;
         }
         Ok(report.verdict.exit_status())
     }

@@ -142,6 +142,7 @@ impl Session {
         let mut judgement = self.engine().judge(&self.with_kept(request, &kept)?, listener)?;
         kept.explain(&mut judgement);
         judgement.partial = !request.lost_kills || request.all.is_some() || request.only.is_some();
+        judgement.whole_paths = request.all.clone();
         judgement.notices.splice(0..0, self.notices.iter().cloned());
         self.cache.trim(self.settings.cache_mb.saturating_mul(1 << 20))?;
         Ok(judgement)
@@ -154,9 +155,11 @@ impl Session {
     }
 
     pub fn conclude(&self, judgement: Judgement) -> Result<Report> {
-        let previous = self
-            .last_report()
-            .filter(|last| last.judgement.base == judgement.base && last.shard.is_none());
+        let is_comparable = |last: &Report| {
+            let Judgement { base, whole_paths, .. } = &last.judgement;
+            *base == judgement.base && *whole_paths == judgement.whole_paths && last.shard.is_none()
+        };
+        let previous = self.last_report().filter(is_comparable);
         self.conclude_after(judgement, previous.as_ref())
     }
 
@@ -166,7 +169,6 @@ impl Session {
         previous: Option<&Report>,
     ) -> Result<Report> {
         let context = Context {
-            operators: &languages::operators(),
             policy: &self.settings.gate,
             decisions: &interrupt::set_aside(|| self.state.decisions(&self.change))?,
             previous,

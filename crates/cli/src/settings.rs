@@ -7,11 +7,11 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde::{Deserialize, Serialize};
 use unnoticed_engine::Level;
 use unnoticed_git::{Change, Snapshot};
-use unnoticed_model::Lines;
+use unnoticed_model::{Lines, Operator};
 use unnoticed_review::{LoopSettings, Policy, ReviewSettings};
 use unnoticed_runner::{PythonSettings, RustSettings, TestSettings};
 
-use crate::{languages, usage};
+use crate::usage;
 
 pub const FILE: &str = "unnoticed.toml";
 const VERSION: u32 = 1;
@@ -109,7 +109,7 @@ impl Settings {
                 settings.version
             )));
         }
-        let known: Vec<_> = languages::operators().iter().map(|operator| operator.id).collect();
+        let known: Vec<_> = Operator::ALL.iter().map(|operator| operator.id).collect();
         if let Some(unknown) = settings.operators.keys().find(|id| !known.contains(&id.as_str())) {
             let text = String::from_utf8_lossy(bytes);
             let line =

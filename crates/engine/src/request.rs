@@ -41,6 +41,12 @@ pub struct Request {
     pub lost_kills: bool,
 }
 
+impl Request {
+    pub fn whole_repository() -> Self {
+        Self { all: Some(vec![String::new()]), ..Self::default() }
+    }
+}
+
 /// Which tests are judged themselves.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Examine {

@@ -15,6 +15,9 @@ pub struct Judgement {
     /// Whether the run left out a part of the change or its lost kills. No gate accepts it then.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub partial: bool,
+    /// The paths that were mutated whole in place of the change, "" being all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub whole_paths: Option<Vec<String>>,
     /// Ordered by file and position.
     pub mutants: Vec<Judged>,
     /// The tests that were judged against every mutant that they reach.

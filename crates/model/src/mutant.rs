@@ -71,21 +71,6 @@ impl Mutant {
     }
 }
 
-/// A kind of edit. An id means the same in every language.
-#[derive(Debug)]
-pub struct Operator {
-    pub id: &'static str,
-    /// What it changes, as one sentence.
-    pub summary: &'static str,
-    /// What a survivor means, as a headline: "no test stands on this boundary".
-    pub gap: &'static str,
-    /// What to do about a survivor when nothing more is known: "add a case on the boundary".
-    pub remedy: &'static str,
-    pub tier: Tier,
-    pub before: &'static str,
-    pub after: &'static str,
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub enum Tier {
@@ -135,4 +120,8 @@ pub struct Skip {
 impl Skip {
     /// The author asked for it, by an ignore comment or a skip marker.
     pub const SUPPRESSED: &str = "suppressed";
+
+    pub fn suppressed(reason: &str) -> Self {
+        Self { filter: Self::SUPPRESSED.to_owned(), reason: reason.to_owned() }
+    }
 }

@@ -3,7 +3,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Function, Mutant, Operator};
+use crate::{Function, Mutant, Rule};
 
 /// All that the engine knows of a language's syntax: text in, edits out.
 ///
@@ -14,7 +14,7 @@ pub trait Mutator: Sync {
     /// The ending of its source files, without the dot.
     fn extension(&self) -> &'static str;
 
-    fn operators(&self) -> &'static [&'static Operator];
+    fn rules(&self) -> Vec<&'static Rule>;
 
     /// Each filter's name, and what it passes over.
     fn filters(&self) -> Vec<(&'static str, &'static str)>;
@@ -136,6 +136,12 @@ pub struct Placed {
     pub evaluations: Vec<Evaluation>,
     /// The first mark that is still free.
     pub next_mark: Mark,
+}
+
+impl Placed {
+    pub fn untouched(source: &[u8], next_mark: Mark) -> Self {
+        Self { source: source.to_vec(), next_mark, ..Self::default() }
+    }
 }
 
 #[derive(Clone, Debug, Default)]

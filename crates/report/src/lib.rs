@@ -19,7 +19,7 @@ mod summary;
 pub mod text;
 mod words;
 
-use unnoticed_model::{Operator, Report};
+use unnoticed_model::Report;
 
 pub use format::Format;
 pub use json::{event_line, schema};
@@ -28,7 +28,7 @@ const TOOL: &str = "unnoticed";
 
 /// Text and GitHub hold ANSI styles, which the caller strips where they are unwanted.
 /// JSON Lines is only the end of a stream that [`event_line`] began.
-pub fn render(format: Format, report: &Report, operators: &[&Operator]) -> String {
+pub fn render(format: Format, report: &Report) -> String {
     match format {
         Format::Text => text::render(report),
         Format::Json => json::render(report),
@@ -36,7 +36,7 @@ pub fn render(format: Format, report: &Report, operators: &[&Operator]) -> Strin
         Format::Markdown => markdown::render(report),
         Format::Github => github::render(report),
         Format::Gitlab => gitlab::render(report),
-        Format::Sarif => sarif::render(report, operators),
+        Format::Sarif => sarif::render(report),
         Format::Junit => junit::render(report),
         Format::Rdjson => rdjson::render(report),
         Format::Stryker => stryker::render(report),

@@ -11,10 +11,10 @@ const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 const NOT_IN_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 
-pub fn render(report: &Report, operators: &[&Operator]) -> String {
+pub fn render(report: &Report) -> String {
     let diagnostics = diagnostic::all(report);
     let names: BTreeSet<_> = diagnostics.iter().map(|diagnostic| &diagnostic.rule).collect();
-    let rules: Vec<_> = names.iter().map(|name| rule(name, operators)).collect();
+    let rules: Vec<_> = names.iter().map(|name| rule(name)).collect();
     let notifications = |level: &str, texts: &[String]| -> Vec<Value> {
         let texts = texts.iter().map(|text| message(&escape::plain(text)));
         texts.map(|message| json!({ "level": level, "message": message })).collect()
@@ -39,9 +39,9 @@ pub fn render(report: &Report, operators: &[&Operator]) -> String {
     }))
 }
 
-fn rule(name: &str, operators: &[&Operator]) -> Value {
-    let [short, full, help] = match operators.iter().find(|operator| operator.id == name) {
-        Some(operator) => [operator.gap, operator.summary, operator.remedy],
+fn rule(name: &str) -> Value {
+    let [short, full, help] = match Operator::named(name) {
+        Some(it) => [it.gap, "An edit to this code leaves every test passing.", it.remedy],
         None => [name, "A finding of the review of this change.", "Follow the result's message."],
     }
     .map(|text| message(&escape::one_line(text)));

@@ -1,13 +1,12 @@
 //! From what the engine saw to a verdict.
 
-use unnoticed_model::{Judgement, Operator, Outcome, Progress, Report, SCHEMA, Tier, Verdict};
+use unnoticed_model::{Judgement, Outcome, Progress, Report, SCHEMA, Tier, Verdict};
 
 use crate::{Decisions, Policy, progress, waivers, weak, words};
 
 pub const TOOL: &str = env!("CARGO_PKG_VERSION");
 
 pub struct Context<'a> {
-    pub operators: &'a [&'static Operator],
     pub policy: &'a Policy,
     pub decisions: &'a Decisions,
     /// The run before, on the same change.

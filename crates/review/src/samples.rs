@@ -1,23 +1,11 @@
 //! Outcomes to test with.
 
 use unnoticed_model::{
-    Block, Difference, Evidence, Function, Id, Judged, Judgement, Mutant, Operator, Outcome,
-    Report, Tier, TurnAway, Witness,
+    Block, Difference, Evidence, Function, Id, Judged, Judgement, Mutant, Outcome, Report, Tier,
+    TurnAway, Witness,
 };
 
 use crate::{Context, Decisions, Policy, conclude};
-
-const BOUNDARY: Operator = Operator {
-    id: "boundary",
-    summary: "",
-    gap: "no test stands on this boundary",
-    remedy: "add a case on the boundary",
-    tier: Tier::Blocking,
-    before: "",
-    after: "",
-};
-
-const STATEMENT: Operator = Operator { id: "statement", ..BOUNDARY };
 
 pub const TEST: &str = "tests/test_age.py::test_thirty";
 
@@ -131,10 +119,7 @@ pub fn report_under(
     decisions: &Decisions,
     previous: Option<&Report>,
 ) -> Report {
-    conclude(
-        judgement,
-        &Context { operators: &[&BOUNDARY, &STATEMENT], policy, decisions, previous },
-    )
+    conclude(judgement, &Context { policy, decisions, previous })
 }
 
 pub fn names(ids: &[Id]) -> Vec<&str> {

@@ -11,7 +11,7 @@ mod outline;
 mod place;
 mod syntax;
 
-use unnoticed_model::{Mark, Mutant, Mutator, Operator, Options, Outline, Placed, Unparsable};
+use unnoticed_model::{Mark, Mutant, Mutator, Options, Outline, Placed, Rule, Unparsable};
 
 use crate::syntax::Tree;
 
@@ -27,8 +27,8 @@ impl Mutator for Python {
         "py"
     }
 
-    fn operators(&self) -> &'static [&'static Operator] {
-        operators::OPERATORS
+    fn rules(&self) -> Vec<&'static Rule> {
+        operators::ALL.iter().map(|(rule, _)| *rule).collect()
     }
 
     fn filters(&self) -> Vec<(&'static str, &'static str)> {
@@ -57,9 +57,7 @@ impl Mutator for Python {
     ) -> Placed {
         match Tree::parse(source) {
             Ok(tree) => place::place(&tree, mutants, first_mark),
-            Err(_) => {
-                Placed { source: source.to_vec(), next_mark: first_mark, ..Placed::default() }
-            }
+            Err(_) => Placed::untouched(source, first_mark),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use syn::Item;
 
-use crate::syntax::{Kind, Node, Tree, attributes, with_tree};
+use crate::syntax::{Kind, Node, attributes, with_tree};
 
 type Read<'a> = &'a dyn Fn(&str) -> Option<Vec<u8>>;
 
@@ -12,12 +12,8 @@ type Read<'a> = &'a dyn Fn(&str) -> Option<Vec<u8>>;
 pub fn conditions(file: &str, offset: usize, read: Read) -> Vec<String> {
     let own = read(file)
         .and_then(|source| with_tree(&source, |tree| over(tree.covering(offset..offset + 1))).ok());
-    let mut found = own.unwrap_or_default();
-    let mut visited = vec![PathBuf::from(file)];
-    while let Some((parent, conditions)) = declaration(&visited, read) {
-        found.extend(conditions);
-        visited.push(parent);
-    }
+    let above = parents(file, read).into_iter().flat_map(|parent| parent.conditions);
+    let found: Vec<_> = own.into_iter().flatten().chain(above).collect();
     let mut unique = Vec::new();
     for condition in found.into_iter().rev() {
         if !unique.contains(&condition) {
@@ -29,19 +25,24 @@ pub fn conditions(file: &str, offset: usize, read: Read) -> Vec<String> {
 
 /// The types that have a default in the files that declare this one as a module.
 pub fn defaulted_above(file: &str, read: Read) -> Vec<String> {
-    let mut visited = vec![PathBuf::from(file)];
-    while let Some((parent, _)) = declaration(&visited, read) {
-        visited.push(parent);
+    parents(file, read).into_iter().flat_map(|parent| parent.defaulted).collect()
+}
+
+/// A file that declares another as a module.
+struct Parent {
+    /// Those that it sets on the module.
+    conditions: Vec<String>,
+    defaulted: Vec<String>,
+}
+
+/// Innermost first.
+fn parents(file: &str, read: Read) -> Vec<Parent> {
+    let (mut visited, mut parents) = (vec![PathBuf::from(file)], Vec::new());
+    while let Some((path, parent)) = declaration(&visited, read) {
+        visited.push(path);
+        parents.push(parent);
     }
-    let defaulted = |tree: &Tree| {
-        tree.defaults
-            .iter()
-            .filter(|(_, has)| **has)
-            .map(|(name, _)| name.clone())
-            .collect::<Vec<_>>()
-    };
-    let sources = visited[1..].iter().filter_map(|parent| read(parent.to_str()?));
-    sources.flat_map(|source| with_tree(&source, defaulted)).flatten().collect()
+    parents
 }
 
 /// Innermost first.
@@ -51,8 +52,8 @@ fn over(node: Node) -> Vec<String> {
         .collect()
 }
 
-/// The file that declares the last of `visited` as a module, and the conditions that it sets.
-fn declaration(visited: &[PathBuf], read: Read) -> Option<(PathBuf, Vec<String>)> {
+/// The file that declares the last of `visited` as a module.
+fn declaration(visited: &[PathBuf], read: Read) -> Option<(PathBuf, Parent)> {
     let file = visited.last()?;
     let candidates = file.ancestors().skip(1).flat_map(|folder| {
         [
@@ -63,10 +64,12 @@ fn declaration(visited: &[PathBuf], read: Read) -> Option<(PathBuf, Vec<String>)
         ]
     });
     candidates.filter(|parent| !visited.contains(parent)).find_map(|parent| {
-        let conditions = with_tree(&read(parent.to_str()?)?, |tree| {
-            tree.nodes().find(|node| module_files(*node, &parent).contains(file)).map(over)
+        let found = with_tree(&read(parent.to_str()?)?, |tree| {
+            let module = tree.nodes().find(|node| module_files(*node, &parent).contains(file))?;
+            let defaulted = tree.defaults.iter().filter(|(_, has)| **has).map(|it| it.0.clone());
+            Some(Parent { conditions: over(module), defaulted: defaulted.collect() })
         });
-        Some((parent, conditions.ok()??))
+        Some((parent, found.ok()??))
     })
 }
 

@@ -12,7 +12,7 @@ mod outline;
 mod placement;
 mod syntax;
 
-use unnoticed_model::{Mark, Mutant, Mutator, Operator, Options, Outline, Placed, Unparsable};
+use unnoticed_model::{Mark, Mutant, Mutator, Options, Outline, Placed, Rule, Unparsable};
 
 use syntax::with_tree;
 
@@ -27,8 +27,8 @@ impl Mutator for Rust {
         "rs"
     }
 
-    fn operators(&self) -> &'static [&'static Operator] {
-        &operators::OPERATORS
+    fn rules(&self) -> Vec<&'static Rule> {
+        operators::ALL.iter().map(|(rule, _)| *rule).collect()
     }
 
     fn filters(&self) -> Vec<(&'static str, &'static str)> {
@@ -56,11 +56,7 @@ impl Mutator for Rust {
         first_mark: Mark,
     ) -> Placed {
         with_tree(source, |tree| placement::place(tree, mutants, unswitched, first_mark))
-            .unwrap_or_else(|_| Placed {
-                source: source.to_vec(),
-                next_mark: first_mark,
-                ..Placed::default()
-            })
+            .unwrap_or_else(|_| Placed::untouched(source, first_mark))
     }
 
     fn defaulted_around(&self, file: &str, read: &dyn Fn(&str) -> Option<Vec<u8>>) -> Vec<String> {

@@ -19,14 +19,13 @@ fn filter(source: &str, original: &str) -> Option<String> {
 
 #[test]
 fn each_operator_makes_its_example() {
-    for operator in Rust.operators() {
-        let own = mutants(operator.before)
+    for rule in Rust.rules() {
+        let own = mutants(rule.before)
             .into_iter()
-            .filter(|it| it.operator == operator.id && it.skip.is_none());
-        let edited: Vec<_> = own
-            .map(|it| String::from_utf8(it.apply(operator.before.as_bytes())).unwrap())
-            .collect();
-        assert!(edited.iter().any(|it| it == operator.after), "{}: {edited:?}", operator.id);
+            .filter(|it| it.operator == rule.operator.id && it.skip.is_none());
+        let edited: Vec<_> =
+            own.map(|it| String::from_utf8(it.apply(rule.before.as_bytes())).unwrap()).collect();
+        assert!(edited.iter().any(|it| it == rule.after), "{}: {edited:?}", rule.operator.id);
         assert!(edited.iter().all(|it| syn::parse_file(it).is_ok()), "{edited:?}");
     }
 }

@@ -12,8 +12,8 @@ use unnoticed_report::{Format, render};
 use crate::arguments::{Execution, Target};
 use crate::excerpt::excerpt;
 use crate::output::{print, say};
+use crate::progress;
 use crate::session::{Session, working_folder};
-use crate::{languages, progress};
 
 /// An agent takes exit status 2 as an order to go on, so every failure is 1 here.
 pub const FAILED: u8 = 1;
@@ -73,7 +73,7 @@ impl Hook {
         fs::write(&file, open.to_string())?;
         let stuck = stop.stop_hook_active && before.is_some_and(|before| open >= before);
 
-        let text = render(Format::Text, &report, &languages::operators());
+        let text = render(Format::Text, &report);
         let task = match report.verdict {
             Verdict::Pass => return Ok(json!({})),
             Verdict::Block if !stuck => TASK,

@@ -2,7 +2,7 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use serde::Serialize;
 use unnoticed_engine::Request;
-use unnoticed_model::{Event, Finding, Id, Report, Verdict};
+use unnoticed_model::{Event, Finding, Id, Judgement, Report, Verdict};
 use unnoticed_report::{Format, render, text};
 use unnoticed_review::recheck::{self, Status};
 use unnoticed_review::sort::find;
@@ -10,7 +10,7 @@ use unnoticed_review::sort::find;
 use crate::arguments::{Execution, Target};
 use crate::output::print;
 use crate::session::Session;
-use crate::{languages, progress, usage};
+use crate::{progress, usage};
 
 /// Run findings again: each is killed, still survives, or its code is gone
 #[derive(Args)]
@@ -63,7 +63,7 @@ impl Rechecked {
         if self.report.findings.is_empty() && self.report.judgement.problems.is_empty() {
             return lines;
         }
-        format!("{lines}\n{}", render(Format::Text, &self.report, &languages::operators()))
+        format!("{lines}\n{}", render(Format::Text, &self.report))
     }
 }
 
@@ -138,19 +138,33 @@ pub fn knowing(
     ids: &[&Id],
     listener: &(dyn Fn(&Event) + Sync),
 ) -> Result<Report> {
-    let last = session.last_report().filter(|last| ids.iter().all(|id| find(id, last).is_some()));
-    if let Some(last) = last {
+    let knows_all = |report: &Report| ids.iter().all(|id| find(id, report).is_some());
+    if let Some(last) = session.last_report().filter(knows_all) {
         return Ok(last);
     }
-    let report = session.conclude(session.judge_whole(listener)?)?;
-    if let Some(problem) = report.judgement.problems.first() {
-        anyhow::bail!("the findings are not known, since {problem}");
+    let mut report = concluded(session, session.judge_whole(listener)?)?;
+    if !knows_all(&report) {
+        // They may come from a run on whole files.
+        let listed = session.list(&Request::whole_repository())?.mutants.into_iter();
+        let files: Vec<_> =
+            listed.filter(|it| ids.contains(&&it.mutant.id)).map(|it| it.mutant.file).collect();
+        if !files.is_empty() {
+            let request = Request { all: Some(files), ..Request::default() };
+            report = concluded(session, session.judge(&request, listener)?)?;
+        }
     }
     // Keeping it for a mistyped id would lose the findings whose code is gone.
-    if ids.iter().all(|id| find(id, &report).is_some()) {
+    if knows_all(&report) {
         session.keep(&report)?;
     }
     Ok(report)
+}
+
+fn concluded(session: &Session, judgement: Judgement) -> Result<Report> {
+    if let Some(problem) = judgement.problems.first() {
+        anyhow::bail!("the findings are not known, since {problem}");
+    }
+    session.conclude(judgement)
 }
 
 pub fn typed_id(text: &str) -> Id {

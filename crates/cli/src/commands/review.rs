@@ -11,7 +11,7 @@ use super::try_mutations;
 use crate::arguments::{Execution, Target};
 use crate::output::{Formats, say};
 use crate::session::Session;
-use crate::{languages, progress, usage};
+use crate::{progress, usage};
 
 /// Review the last commit's change: a reviewer command beside the engine, and one verdict
 #[derive(Args)]
@@ -72,7 +72,7 @@ impl Review {
         let report = work(&review, &session)?;
         session.keep(&report)?;
         let note = session.state.folder.join("note.md");
-        write_whole(note.as_ref(), &render(Format::Markdown, &report, &languages::operators()))?;
+        write_whole(note.as_ref(), &render(Format::Markdown, &report))?;
         say(&format!("unnoticed: the note is in {note}"));
         Ok(report)
     }

@@ -1,11 +1,12 @@
 use anyhow::Result;
 use clap::Args;
-use unnoticed_model::{Id, Report};
+use unnoticed_engine::Request;
+use unnoticed_model::Report;
 
+use super::recheck::{typed_id, unknown};
 use crate::arguments::{Execution, Target};
 use crate::output::print;
 use crate::session::Session;
-use crate::usage;
 
 /// Show one finding or mutant of the last run in full
 #[derive(Args)]
@@ -23,13 +24,16 @@ impl Show {
 
 /// A mutant that was only listed can be shown too.
 pub fn describe(session: &Session, id: &str) -> Result<String> {
-    let id = Id(id.trim().to_lowercase());
+    let id = typed_id(id);
     let show = |report: Report| unnoticed_report::text::show(&report, &id);
     if let Some(text) = session.last_report().and_then(show) {
         return Ok(text);
     }
-    let listed = Report { judgement: session.list(&Default::default())?, ..Report::default() };
-    show(listed).ok_or_else(|| {
-        usage(format!("no finding or mutant has the id `{id}`; `unnoticed run` prints today's ids"))
-    })
+    for request in [Request::default(), Request::whole_repository()] {
+        if let Some(text) = show(Report { judgement: session.list(&request)?, ..Report::default() })
+        {
+            return Ok(text);
+        }
+    }
+    Err(unknown(&id))
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 use unnoticed_model::{
-    Block, Function, Id, Mark, Mutant, Mutator, Operator, Options, Outline, Placed, TestFunction,
+    Block, Function, Id, Mark, Mutant, Mutator, Options, Outline, Placed, Rule, TestFunction,
     Token, Unparsable,
 };
 use unnoticed_runner::{Adapter, Bench, FileEdit, Layout, Role, Suite};
@@ -55,8 +55,8 @@ impl Mutator for Toy {
         "toy"
     }
 
-    fn operators(&self) -> &'static [&'static Operator] {
-        &[]
+    fn rules(&self) -> Vec<&'static Rule> {
+        Vec::new()
     }
 
     fn filters(&self) -> Vec<(&'static str, &'static str)> {

@@ -7,22 +7,12 @@ mod samples;
 mod text;
 mod tools;
 
-use unnoticed_model::{Operator, Report, Tier};
+use unnoticed_model::Report;
 use unnoticed_report::Format;
-
-const BOUNDARY: Operator = Operator {
-    id: "boundary",
-    summary: "Moves a comparison's boundary.",
-    gap: "no test stands on this boundary",
-    remedy: "add a case on the boundary",
-    tier: Tier::Blocking,
-    before: "a >= b",
-    after: "a > b",
-};
 
 /// As it reaches a file or a log.
 fn render(format: Format, report: &Report) -> String {
-    let output = unnoticed_report::render(format, report, &[&BOUNDARY]);
+    let output = unnoticed_report::render(format, report);
     if matches!(format, Format::Text | Format::Github) { unstyled(&output) } else { output }
 }
 

@@ -58,13 +58,13 @@ fn fold_early_exits<'a>(groups: &mut Groups<'a>) {
     merge(groups, last.into_iter().map(|(to, from)| (from, to)).collect());
 }
 
-/// Statements on consecutive lines that can each be deleted are one step that no test checks.
+/// Statements on consecutive lines that can each be deleted are one step that no test checks, and
+/// such arms are one table.
 fn fold_neighbours<'a>(groups: &mut Groups<'a>) {
+    let deletes = |it: &&&Judged| matches!(&*it.mutant.operator, "statement" | "match-arm");
     let deletions: Vec<_> = (groups.iter())
         .filter(|(_, group)| matches!(group.gap, Gap::Site))
-        .filter_map(|(key, group)| {
-            Some((*key, &group.mutants.iter().find(|it| it.mutant.operator == "statement")?.mutant))
-        })
+        .filter_map(|(key, group)| Some((*key, &group.mutants.iter().find(deletes)?.mutant)))
         .collect();
     let runs = deletions.chunk_by(|(_, above), (_, below)| {
         (function(above), &above.blocks) == (function(below), &below.blocks)

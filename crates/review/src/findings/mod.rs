@@ -9,7 +9,7 @@ mod tests;
 
 use std::collections::BTreeMap;
 
-use unnoticed_model::{Cause, Finding, Judged, Kind, Mutant, Operator, Outcome, Tier};
+use unnoticed_model::{Cause, Finding, Judged, Kind, Operator, Outcome, Tier};
 
 use self::group::{Gap, Group};
 use crate::words::{self, code, place};
@@ -19,14 +19,14 @@ pub fn is_open(judged: &Judged) -> bool {
     judged.outcome.unnoticed() || judged.outcome == Outcome::NotBuilt && !judged.features.is_empty()
 }
 
-pub fn findings(open: &[&Judged], operators: &[&Operator]) -> Vec<Finding> {
+pub fn findings(open: &[&Judged]) -> Vec<Finding> {
     let groups = group::groups(open);
-    let mut findings: Vec<_> = groups.iter().map(|group| finding(group, operators)).collect();
+    let mut findings: Vec<_> = groups.iter().map(finding).collect();
     name_classes(&groups, &mut findings);
     findings
 }
 
-fn finding(group: &Group, operators: &[&Operator]) -> Finding {
+fn finding(group: &Group) -> Finding {
     let lead = &group.lead().mutant;
     let cause = cause(group);
     let mut tests = Vec::new();
@@ -46,9 +46,9 @@ fn finding(group: &Group, operators: &[&Operator]) -> Finding {
         file: lead.file.clone(),
         line: lead.line,
         column: lead.column,
-        message: headline(group, operators),
+        message: headline(group),
         notes: evidence::notes(group),
-        remedy: remedy::remedy(group, operators),
+        remedy: remedy::remedy(group),
         replay: words::replay(&lead.id),
         blocking: !group.is_closed_off() && group.mutants.iter().any(|it| blocks(it)),
         mutants: group.mutants.iter().map(|it| it.mutant.id.clone()).collect(),
@@ -71,7 +71,7 @@ fn cause(group: &Group) -> Cause {
     }
 }
 
-fn headline(group: &Group, operators: &[&Operator]) -> String {
+fn headline(group: &Group) -> String {
     let lead = &group.lead().mutant;
     match group.gap {
         Gap::LostKill(test) => format!("{} is no longer checked by {test}", place(lead)),
@@ -102,16 +102,11 @@ fn headline(group: &Group, operators: &[&Operator]) -> String {
         Gap::Site if cause(group) == Cause::NotAsserted => {
             "this edit changes a value, and no test checks it".to_owned()
         }
-        Gap::Site => operator(lead, operators).map_or(UNNOTICED, |it| it.gap).to_owned(),
+        Gap::Site => Operator::named(&lead.operator).map_or(UNNOTICED, |it| it.gap).to_owned(),
     }
 }
 
 const UNNOTICED: &str = "no test notices this edit";
-
-/// An id means the same in every language, so the first entry will do.
-fn operator<'a>(mutant: &Mutant, operators: &[&'a Operator]) -> Option<&'a Operator> {
-    operators.iter().find(|operator| operator.id == mutant.operator).copied()
-}
 
 /// Points out a kind of gap that recurs in a function, so that one round fixes them all.
 fn name_classes(groups: &[Group], findings: &mut [Finding]) {

@@ -4,10 +4,9 @@ use unnoticed_model::{Cause, Judged, Mutant, Operator, Tier, TurnAway};
 
 use super::evidence::{cause, is_function};
 use super::group::{Gap, Group, other_answer};
-use super::operator;
 use crate::words::{code, edit, excerpt, lines, list, place};
 
-pub fn remedy(group: &Group, operators: &[&Operator]) -> String {
+pub fn remedy(group: &Group) -> String {
     let lead = group.lead();
     let function = place(&lead.mutant);
     let mut steps = match group.gap {
@@ -43,7 +42,7 @@ pub fn remedy(group: &Group, operators: &[&Operator]) -> String {
         )],
         Gap::Named | Gap::Site => Vec::new(),
     };
-    steps.extend(needs(group, operators));
+    steps.extend(needs(group));
     // A test that only needs a sharper assertion has been named already.
     let nearest = lead.evidence.as_ref().and_then(|seen| seen.tests.first());
     if let Some(test) = nearest.filter(|test| !steps.iter().any(|step| step.contains(*test))) {
@@ -63,10 +62,10 @@ enum Need {
     Step(String),
 }
 
-fn needs(group: &Group, operators: &[&Operator]) -> Vec<String> {
+fn needs(group: &Group) -> Vec<String> {
     let mut needs = Vec::<(Need, Vec<&Mutant>)>::new();
     for judged in &group.mutants {
-        for need in needs_of(judged, group, operators) {
+        for need in needs_of(judged, group) {
             match needs.iter_mut().find(|(known, _)| *known == need) {
                 Some((_, mutants)) => mutants.push(&judged.mutant),
                 None => needs.push((need, vec![&judged.mutant])),
@@ -103,10 +102,10 @@ fn needs(group: &Group, operators: &[&Operator]) -> Vec<String> {
     cases.into_iter().chain(steps).collect()
 }
 
-fn needs_of(judged: &Judged, group: &Group, operators: &[&Operator]) -> Vec<Need> {
+fn needs_of(judged: &Judged, group: &Group) -> Vec<Need> {
     let mutant = &judged.mutant;
     let input = mutant.witness.as_ref().map(|witness| Need::Input(witness.condition.clone()));
-    let general = match operator(mutant, operators) {
+    let general = match Operator::named(&mutant.operator) {
         Some(it) if it.id == "statement" => {
             Need::Step(format!("assert the effect of {}", excerpt(&mutant.original)))
         }

@@ -64,7 +64,7 @@ impl Sorted {
             }
             open.push(judged);
         }
-        for mut finding in findings(&open, context.operators) {
+        for mut finding in findings(&open) {
             let on_finding: Vec<_> =
                 finding.mutants.iter().filter_map(|id| kept_open.get(id)).collect();
             self.questions.extend(on_finding.iter().find_map(|(it, _)| question(&finding, it)));
@@ -74,7 +74,7 @@ impl Sorted {
             self.open.push(finding);
         }
         for ((_, origin), (decision, mutants)) in dismissed {
-            for finding in findings(&mutants, context.operators) {
+            for finding in findings(&mutants) {
                 if finding.blocking && origin == Origin::Author {
                     self.authors.push(finding.id.clone());
                 }

@@ -60,7 +60,7 @@ pub struct Filters<'t> {
     names: &'t Names<'t>,
     /// The filter that covers each node, by its id.
     covered: Vec<Option<&'static Filter>>,
-    suppressions: Suppressions<'t>,
+    suppressions: Suppressions,
 }
 
 impl<'t> Filters<'t> {

@@ -1,55 +1,36 @@
 //! Comments by which an author passes over mutants.
 
-use std::collections::HashMap;
-
-use unnoticed_model::{Operator, Skip};
+use unnoticed_model::{Ignore, Ignores, Operator, Skip};
 
 use crate::edit::{Edit, Host};
 use crate::syntax::Tree;
 
-/// By the line that each applies to.
-pub struct Suppressions<'t>(HashMap<u32, Vec<Suppression<'t>>>);
+const PRAGMA: &str = "pragma: no mutate";
 
-struct Suppression<'t> {
-    /// Separated by commas. None stands for all.
-    operators: Option<&'t str>,
-    reason: &'t str,
-}
+pub struct Suppressions(Ignores);
 
-impl<'t> Suppressions<'t> {
-    pub fn new(tree: &'t Tree<'t>) -> Self {
-        let mut by_line = HashMap::<_, Vec<_>>::new();
-        for comment in &tree.extras {
-            let Some(suppression) = parse(&tree.text[comment.clone()]) else { continue };
-            let line = tree.lines.line(comment.start);
+impl Suppressions {
+    pub fn new(tree: &Tree<'_>) -> Self {
+        let mut ignores = Ignores::default();
+        // The lines of a run of comments, which all speak of the line below them.
+        let mut run = 0..0;
+        for comment in tree.extras.iter().rev() {
+            let (text, line) = (&tree.text[comment.clone()], tree.lines.line(comment.start));
             let is_alone = tree.text[tree.lines.start(line)..comment.start].trim().is_empty();
-            by_line.entry(line + u32::from(is_alone)).or_default().push(suppression);
+            if is_alone {
+                run = line..if run.start == line + 1 { run.end } else { line + 1 };
+            }
+            let pragma = text.contains(PRAGMA).then(|| Ignore::all(PRAGMA));
+            if let Some(ignore) = pragma.or_else(|| Ignore::parse(text)) {
+                ignores.add(if is_alone { run.end } else { line }, ignore);
+            }
         }
-        Self(by_line)
+        Self(ignores)
     }
 
     pub fn skip(&self, operator: &Operator, edit: &Edit<'_>) -> Option<Skip> {
-        let line = |offset| edit.node.tree.lines.line(offset);
         let site =
             if let Host::Body(function) = edit.host { function.start() } else { edit.site() };
-        let lines = [line(edit.range.start), line(site)];
-        let found = lines.iter().filter_map(|line| self.0.get(line)).flatten().find(|it| {
-            it.operators.is_none_or(|ids| ids.split(',').any(|id| id.trim() == operator.id))
-        })?;
-        Some(Skip { filter: Skip::SUPPRESSED.into(), reason: found.reason.into() })
+        self.0.skip(operator.id, [edit.range.start, site].map(|at| edit.node.tree.lines.line(at)))
     }
-}
-
-fn parse(comment: &str) -> Option<Suppression<'_>> {
-    const PRAGMA: &str = "pragma: no mutate";
-    if comment.contains(PRAGMA) {
-        return Some(Suppression { operators: None, reason: PRAGMA });
-    }
-    let rest = comment.split_once("unnoticed:")?.1.trim_start().strip_prefix("ignore")?;
-    let (operators, reason) = match rest.trim_start().strip_prefix('[') {
-        Some(list) => list.split_once(']').map(|(ids, reason)| (Some(ids), reason))?,
-        None => (None, rest.strip_prefix([' ', '\t', ':'])?),
-    };
-    let reason = reason.trim_start_matches([' ', ':', '-']).trim();
-    (!reason.is_empty()).then_some(Suppression { operators, reason })
 }

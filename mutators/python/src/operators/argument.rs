@@ -1,15 +1,12 @@
-use unnoticed_model::{Operator, Tier};
+use unnoticed_model::{Operator, Rule};
 
 use super::{Context, pure_call};
 use crate::edit::Edit;
 use crate::syntax::Node;
 
-pub const OPERATOR: Operator = Operator {
-    id: "argument",
+pub const RULE: Rule = Rule {
+    operator: &Operator::ARGUMENT,
     summary: "Drops an optional or keyword argument.",
-    gap: "no test needs this argument",
-    remedy: "add a case whose outcome depends on it",
-    tier: Tier::Blocking,
     before: "return header.strip(_OWS)",
     after: "return header.strip()",
 };

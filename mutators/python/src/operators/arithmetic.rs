@@ -1,15 +1,12 @@
-use unnoticed_model::{Operator, Tier};
+use unnoticed_model::{Operator, Rule};
 
 use super::{Context, swap_binary};
 use crate::edit::Edit;
 use crate::syntax::Node;
 
-pub const OPERATOR: Operator = Operator {
-    id: "arithmetic",
+pub const RULE: Rule = Rule {
+    operator: &Operator::ARITHMETIC,
     summary: "Swaps an arithmetic operator, or drops a minus sign.",
-    gap: "no test pins down this calculation",
-    remedy: "assert the exact result, with operands other than 0 and 1",
-    tier: Tier::Blocking,
     before: "return price + tax",
     after: "return price - tax",
 };

@@ -1,15 +1,12 @@
-use unnoticed_model::{Operator, Tier};
+use unnoticed_model::{Operator, Rule};
 
 use super::{Context, arithmetic, bitwise};
 use crate::edit::{Edit, Host};
 use crate::syntax::Node;
 
-pub const OPERATOR: Operator = Operator {
-    id: "assignment",
+pub const RULE: Rule = Rule {
+    operator: &Operator::ASSIGNMENT,
     summary: "Swaps the operator of an augmented assignment, or assigns `None` to a new variable.",
-    gap: "no test depends on what is assigned here",
-    remedy: "assert something that follows from the new value",
-    tier: Tier::Blocking,
     before: "total += price",
     after: "total -= price",
 };

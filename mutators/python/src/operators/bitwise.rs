@@ -1,15 +1,12 @@
-use unnoticed_model::{Operator, Tier};
+use unnoticed_model::{Operator, Rule};
 
 use super::{Context, swap_binary};
 use crate::edit::Edit;
 use crate::syntax::Node;
 
-pub const OPERATOR: Operator = Operator {
-    id: "bitwise",
+pub const RULE: Rule = Rule {
+    operator: &Operator::BITWISE,
     summary: "Swaps a bit or set operator, or drops a `~`.",
-    gap: "no test pins down these bits",
-    remedy: "assert the exact result, with operands that overlap only in part",
-    tier: Tier::Blocking,
     before: "return flags & mask",
     after: "return flags | mask",
 };

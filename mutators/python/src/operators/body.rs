@@ -1,15 +1,12 @@
-use unnoticed_model::{Operator, Tier};
+use unnoticed_model::{Operator, Rule};
 
 use super::Context;
 use crate::edit::{Edit, Host};
 use crate::syntax::Node;
 
-pub const OPERATOR: Operator = Operator {
-    id: "body",
+pub const RULE: Rule = Rule {
+    operator: &Operator::BODY,
     summary: "Empties a function's body.",
-    gap: "no test depends on what this function does",
-    remedy: "assert its result or its effect",
-    tier: Tier::Blocking,
     before: "def save(order):\n    check(order)\n    store(order)",
     after: "def save(order):\n    return None",
 };

@@ -1,15 +1,12 @@
-use unnoticed_model::{Operator, Tier};
+use unnoticed_model::{Operator, Rule};
 
 use super::Context;
 use crate::edit::{Edit, Host, Operands, Probe};
 use crate::syntax::Node;
 
-pub const OPERATOR: Operator = Operator {
-    id: "boundary",
+pub const RULE: Rule = Rule {
+    operator: &Operator::BOUNDARY,
     summary: "Moves the boundary of an ordering comparison.",
-    gap: "no test stands on this boundary",
-    remedy: "add a case on the boundary",
-    tier: Tier::Blocking,
     before: "return age >= 18",
     after: "return age > 18",
 };

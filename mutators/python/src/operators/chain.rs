@@ -1,15 +1,12 @@
-use unnoticed_model::{Operator, Tier};
+use unnoticed_model::{Operator, Rule};
 
 use super::{Context, pure_call};
 use crate::edit::Edit;
 use crate::syntax::Node;
 
-pub const OPERATOR: Operator = Operator {
-    id: "chain",
+pub const RULE: Rule = Rule {
+    operator: &Operator::CHAIN,
     summary: "Drops a call that tidies, orders or copies a value.",
-    gap: "no test needs this step",
-    remedy: "add a case whose input the step really changes",
-    tier: Tier::Blocking,
     before: "return name.lower()",
     after: "return name",
 };

@@ -1,15 +1,12 @@
-use unnoticed_model::{Operator, Tier};
+use unnoticed_model::{Operator, Rule};
 
 use super::Context;
 use crate::edit::{Edit, Operands, Probe};
 use crate::syntax::Node;
 
-pub const OPERATOR: Operator = Operator {
-    id: "condition",
+pub const RULE: Rule = Rule {
+    operator: &Operator::CONDITION,
     summary: "Forces the condition of a branch, a loop, a ternary, a filter or a guard.",
-    gap: "no test depends on this condition",
-    remedy: "add a case for each side of it, and assert what differs",
-    tier: Tier::Blocking,
     before: "if expired:\n    renew()",
     after: "if False:\n    renew()",
 };

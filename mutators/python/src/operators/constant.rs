@@ -1,15 +1,12 @@
-use unnoticed_model::{Operator, Tier};
+use unnoticed_model::{Operator, Rule};
 
 use super::Context;
 use crate::edit::{Edit, Host};
 use crate::syntax::Node;
 
-pub const OPERATOR: Operator = Operator {
-    id: "constant",
+pub const RULE: Rule = Rule {
+    operator: &Operator::CONSTANT,
     summary: "Changes a number, a boolean or a string.",
-    gap: "no test depends on this value",
-    remedy: "assert something that follows from the exact value",
-    tier: Tier::Advisory,
     before: "retries = 3",
     after: "retries = 4",
 };

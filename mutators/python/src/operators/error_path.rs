@@ -1,15 +1,12 @@
-use unnoticed_model::{Operator, Tier};
+use unnoticed_model::{Operator, Rule};
 
 use super::Context;
 use crate::edit::Edit;
 use crate::syntax::Node;
 
-pub const OPERATOR: Operator = Operator {
-    id: "error-path",
+pub const RULE: Rule = Rule {
+    operator: &Operator::ERROR_PATH,
     summary: "Deletes a `raise`, or stops catching one type of exception.",
-    gap: "no test checks this error path",
-    remedy: "provoke the error, and assert what happens",
-    tier: Tier::Blocking,
     before: "if not name:\n    raise ValueError(name)",
     after: "if not name:\n    pass",
 };

@@ -1,15 +1,12 @@
-use unnoticed_model::{Operator, Tier};
+use unnoticed_model::{Operator, Rule};
 
 use super::Context;
 use crate::edit::{Edit, Host};
 use crate::syntax::Node;
 
-pub const OPERATOR: Operator = Operator {
-    id: "logic",
+pub const RULE: Rule = Rule {
+    operator: &Operator::LOGIC,
     summary: "Swaps `and` and `or`.",
-    gap: "no test tells `and` from `or` here",
-    remedy: "add a case in which only one side holds",
-    tier: Tier::Blocking,
     before: "return paid and active",
     after: "return paid or active",
 };

@@ -1,15 +1,12 @@
-use unnoticed_model::{Operator, Tier};
+use unnoticed_model::{Operator, Rule};
 
 use super::Context;
 use crate::edit::{Edit, Host};
 use crate::syntax::Node;
 
-pub const OPERATOR: Operator = Operator {
-    id: "loop-control",
+pub const RULE: Rule = Rule {
+    operator: &Operator::LOOP_CONTROL,
     summary: "Deletes a `break` or a `continue`, or swaps them where they end the loop's body.",
-    gap: "no test depends on how this loop goes on",
-    remedy: "add a case with more items after the one that gets here",
-    tier: Tier::Blocking,
     before: "for item in items:\n    if take(item):\n        break",
     after: "for item in items:\n    if take(item):\n        continue",
 };

@@ -1,15 +1,12 @@
-use unnoticed_model::{Operator, Tier};
+use unnoticed_model::{Operator, Rule};
 
 use super::Context;
 use crate::edit::{Edit, Host};
 use crate::syntax::Node;
 
-pub const OPERATOR: Operator = Operator {
-    id: "match-arm",
+pub const RULE: Rule = Rule {
+    operator: &Operator::MATCH_ARM,
     summary: "Stops a `case`, or one alternative of it, from matching.",
-    gap: "no test depends on this case",
-    remedy: "add an input that takes it, and assert the outcome",
-    tier: Tier::Blocking,
     before: "match key:\n    case \"q\" | \"x\":\n        stop()",
     after: "match key:\n    case \"q\":\n        stop()",
 };

@@ -1,15 +1,12 @@
-use unnoticed_model::{Operator, Tier};
+use unnoticed_model::{Operator, Rule};
 
 use super::Context;
 use crate::edit::{Edit, Operands, Probe};
 use crate::syntax::Node;
 
-pub const OPERATOR: Operator = Operator {
-    id: "member",
+pub const RULE: Rule = Rule {
+    operator: &Operator::MEMBER,
     summary: "Drops one member of a collection that a value is tested against.",
-    gap: "no test needs this member",
-    remedy: "add a case with this very member",
-    tier: Tier::Blocking,
     before: "return verb in (\"GET\", \"HEAD\", \"PUT\")",
     after: "return verb in (\"GET\", \"PUT\")",
 };

@@ -1,6 +1,6 @@
 //! The operators. Each is a constant and a function from a node to the edits that it proposes.
 
-use unnoticed_model::Operator;
+use unnoticed_model::{Operator, Rule};
 
 use crate::edit::{Edit, Host, Operands, Probe};
 use crate::syntax::{Names, Node, Tree};
@@ -29,8 +29,7 @@ mod statement;
 
 macro_rules! register {
     ($($operator:ident),*) => {
-        pub const OPERATORS: &[&Operator] = &[$(&$operator::OPERATOR),*];
-        const PROPOSERS: &[Proposer] = &[$($operator::edits),*];
+        pub const ALL: &[(&Rule, Proposer)] = &[$((&$operator::RULE, $operator::edits)),*];
     };
 }
 
@@ -59,7 +58,7 @@ pub fn edits<'t>(tree: &'t Tree<'t>, context: &Context<'t>) -> Vec<(&'static Ope
     let mut edits = Vec::new();
     for node in tree.root().walk(|node| !is_test(node)).filter(|it| it.is_named() && !is_test(*it))
     {
-        for (operator, propose) in OPERATORS.iter().zip(PROPOSERS) {
+        for (Rule { operator, .. }, propose) in ALL {
             edits.extend(propose(node, context).into_iter().flatten().map(|it| (*operator, it)));
         }
     }

@@ -1,15 +1,12 @@
-use unnoticed_model::{Operator, Tier};
+use unnoticed_model::{Operator, Rule};
 
 use super::{Context, pure_call};
 use crate::edit::Edit;
 use crate::syntax::Node;
 
-pub const OPERATOR: Operator = Operator {
-    id: "near-miss",
+pub const RULE: Rule = Rule {
+    operator: &Operator::NEAR_MISS,
     summary: "Calls a similar function or method instead.",
-    gap: "no test tells this call from a similar one",
-    remedy: "add a case on which the two give different results",
-    tier: Tier::Blocking,
     before: "return name.startswith(prefix)",
     after: "return name.endswith(prefix)",
 };

@@ -1,15 +1,12 @@
-use unnoticed_model::{Operator, Tier};
+use unnoticed_model::{Operator, Rule};
 
 use super::Context;
 use crate::edit::{Edit, Host};
 use crate::syntax::Node;
 
-pub const OPERATOR: Operator = Operator {
-    id: "negation",
+pub const RULE: Rule = Rule {
+    operator: &Operator::NEGATION,
     summary: "Negates a test of equality, identity or membership, or drops a `not`.",
-    gap: "no test tells this from its opposite",
-    remedy: "assert the outcome both when it holds and when it does not",
-    tier: Tier::Blocking,
     before: "return role == \"admin\"",
     after: "return role != \"admin\"",
 };

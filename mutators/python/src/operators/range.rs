@@ -1,15 +1,12 @@
-use unnoticed_model::{Operator, Tier};
+use unnoticed_model::{Operator, Rule};
 
 use super::Context;
 use crate::edit::{Edit, Operands, Probe};
 use crate::syntax::Node;
 
-pub const OPERATOR: Operator = Operator {
-    id: "range",
+pub const RULE: Rule = Rule {
+    operator: &Operator::RANGE,
     summary: "Moves an end of a range or a slice by one.",
-    gap: "no test depends on exactly where this ends",
-    remedy: "assert on the first and the last item",
-    tier: Tier::Blocking,
     before: "return items[:limit]",
     after: "return items[:limit - 1]",
 };

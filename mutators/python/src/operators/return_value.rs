@@ -1,15 +1,12 @@
-use unnoticed_model::{Operator, Tier};
+use unnoticed_model::{Operator, Rule};
 
 use super::Context;
 use crate::edit::Edit;
 use crate::syntax::Node;
 
-pub const OPERATOR: Operator = Operator {
-    id: "return-value",
+pub const RULE: Rule = Rule {
+    operator: &Operator::RETURN_VALUE,
     summary: "Replaces a value that is returned or yielded.",
-    gap: "no test checks the value returned here",
-    remedy: "assert the exact value that comes back on this path",
-    tier: Tier::Blocking,
     before: "total = add(items)\nreturn total",
     after: "total = add(items)\nreturn None",
 };

@@ -1,15 +1,12 @@
-use unnoticed_model::{Operator, Tier};
+use unnoticed_model::{Operator, Rule};
 
 use super::Context;
 use crate::edit::{Edit, Host};
 use crate::syntax::Node;
 
-pub const OPERATOR: Operator = Operator {
-    id: "statement",
+pub const RULE: Rule = Rule {
+    operator: &Operator::STATEMENT,
     summary: "Deletes a call, a store, an early `return` or a decorator.",
-    gap: "no test notices when this is left out",
-    remedy: "assert the effect that it has",
-    tier: Tier::Blocking,
     before: "check(order)\nstore(order)",
     after: "pass\nstore(order)",
 };

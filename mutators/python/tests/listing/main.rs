@@ -54,14 +54,14 @@ fn tokens(source: &str) -> Vec<String> {
 
 #[test]
 fn each_operator_makes_its_example() {
-    for operator in Python.operators() {
+    for rule in Python.rules() {
         let wrap =
             |text: &str| if text.starts_with("def") { text.into() } else { in_function(text) };
-        let (before, after): (String, String) = (wrap(operator.before), wrap(operator.after));
-        let mut own = list(&before).into_iter().filter(|it| it.operator == operator.id);
+        let (before, after): (String, String) = (wrap(rule.before), wrap(rule.after));
+        let mut own = list(&before).into_iter().filter(|it| it.operator == rule.operator.id);
         let found =
             own.any(|it| it.skip.is_none() && it.apply(before.as_bytes()) == after.as_bytes());
-        assert!(found, "{}", operator.id);
+        assert!(found, "{}", rule.operator.id);
     }
 }
 
@@ -191,7 +191,8 @@ fn a_comment_with_a_reason_suppresses() {
     assert_eq!(suppressed("go(a > b)  # unnoticed: ignore[boundary] never equal"), ["boundary"]);
     assert_eq!(suppressed("# unnoticed: ignore[logic, boundary] why\ngo(a > b)"), ["boundary"]);
     assert_eq!(suppressed("# a\n\n# unnoticed: ignore[boundary] why\ngo(a > b)"), ["boundary"]);
-    assert_eq!(suppressed("# unnoticed: ignore[boundary] why\n# a\ngo(a > b)"), [""; 0]);
+    assert_eq!(suppressed("# unnoticed: ignore[boundary] why\n# a\ngo(a > b)"), ["boundary"]);
+    assert_eq!(suppressed("# unnoticed: ignore why\nimport a  # b\n# c\ngo(a > b)"), [""; 0]);
     assert_eq!(suppressed("go(a > b)  # unnoticed: ignore why"), ["statement", "boundary"]);
     assert_eq!(suppressed("go(a > b)  # pragma: no mutate"), ["statement", "boundary"]);
     assert_eq!(suppressed("go(a > b)  # unnoticed: ignore[boundary]"), [""; 0]);

@@ -28,6 +28,7 @@ impl Doubts {
             skips_a_shortcut,
             forces_a_carry,
             only_leaks,
+            empties_nothing,
         ];
         let is_doubtful = words_an_error(node)
             || self.helpers.contain(node)
@@ -116,6 +117,11 @@ fn forces_a_carry(Candidate { node, edit, .. }: &Candidate) -> bool {
         ["/", "%", "%="].iter().any(|sign| text.contains(&format!("{value}{sign}{unit}")))
     };
     node.next().is_some_and(|block| block.children().all(carries))
+}
+
+/// Callers mostly treat no collection as they do an empty one.
+fn empties_nothing(Candidate { node, edit, .. }: &Candidate) -> bool {
+    node.text() == "None" && edit.replacement.ends_with("::new())")
 }
 
 /// An ordinary test cannot see that memory was not given back.

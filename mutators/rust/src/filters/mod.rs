@@ -63,11 +63,10 @@ impl Filters {
     }
 
     pub fn skip(&self, candidate: &Candidate) -> Option<Skip> {
-        if let Some(reason) = self.0.reason(candidate) {
-            return Some(Skip { filter: Skip::SUPPRESSED.into(), reason });
-        }
-        let filter = ALL.iter().find(|filter| (filter.applies)(candidate))?;
-        Some(Skip { filter: filter.name.into(), reason: filter.reason.into() })
+        self.0.skip(candidate).or_else(|| {
+            let filter = ALL.iter().find(|filter| (filter.applies)(candidate))?;
+            Some(Skip { filter: filter.name.into(), reason: filter.reason.into() })
+        })
     }
 }
 

@@ -1,15 +1,12 @@
 use syn::{BinOp, Expr, Lit, UnOp};
-use unnoticed_model::{Operator, Options, Tier};
+use unnoticed_model::{Operator, Options, Rule};
 
 use super::Edit;
 use crate::syntax::{Node, shape};
 
-pub const OPERATOR: Operator = Operator {
-    id: "arithmetic",
+pub const RULE: Rule = Rule {
+    operator: &Operator::ARITHMETIC,
     summary: "Swaps an arithmetic operator, or drops a minus sign.",
-    gap: "no test checks this calculation",
-    remedy: "assert on the exact result, with operands other than 0 and 1",
-    tier: Tier::Blocking,
     before: "fn total(net: u32, tax: u32) -> u32 { net + tax }",
     after: "fn total(net: u32, tax: u32) -> u32 { net - tax }",
 };

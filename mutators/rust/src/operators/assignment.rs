@@ -1,15 +1,12 @@
 use syn::Expr;
-use unnoticed_model::{Operator, Options, Tier};
+use unnoticed_model::{Operator, Options, Rule};
 
 use super::{Edit, arithmetic};
 use crate::syntax::{Node, shape};
 
-pub const OPERATOR: Operator = Operator {
-    id: "assignment",
+pub const RULE: Rule = Rule {
+    operator: &Operator::ASSIGNMENT,
     summary: "Swaps the operator of a compound assignment, or leaves an optional field empty.",
-    gap: "no test checks this update",
-    remedy: "assert on the value after the update",
-    tier: Tier::Blocking,
     before: "fn add(total: &mut u32, n: u32) { *total += n; }",
     after: "fn add(total: &mut u32, n: u32) { *total -= n; }",
 };

@@ -1,14 +1,11 @@
-use unnoticed_model::{Operator, Options, Tier};
+use unnoticed_model::{Operator, Options, Rule};
 
 use super::Edit;
 use crate::syntax::Node;
 
-pub const OPERATOR: Operator = Operator {
-    id: "bitwise",
+pub const RULE: Rule = Rule {
+    operator: &Operator::BITWISE,
     summary: "Swaps a bit operator or the direction of a shift.",
-    gap: "no test checks these bits",
-    remedy: "assert on the exact result, with bits set on both sides",
-    tier: Tier::Blocking,
     before: "fn low(bits: u8) -> u8 { bits & 15 }",
     after: "fn low(bits: u8) -> u8 { bits | 15 }",
 };

@@ -1,14 +1,11 @@
-use unnoticed_model::{Operator, Options, Tier};
+use unnoticed_model::{Operator, Options, Rule};
 
 use super::Edit;
 use crate::syntax::{Node, shape};
 
-pub const OPERATOR: Operator = Operator {
-    id: "boundary",
+pub const RULE: Rule = Rule {
+    operator: &Operator::BOUNDARY,
     summary: "Moves the boundary of a comparison by one.",
-    gap: "no test stands on this boundary",
-    remedy: "add a case on the boundary",
-    tier: Tier::Blocking,
     before: "fn adult(age: u32) -> bool { age >= 18 }",
     after: "fn adult(age: u32) -> bool { age > 18 }",
 };

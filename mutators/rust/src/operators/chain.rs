@@ -1,15 +1,12 @@
 use syn::Expr;
-use unnoticed_model::{Operator, Options, Tier};
+use unnoticed_model::{Operator, Options, Rule};
 
 use super::Edit;
 use crate::syntax::{Node, shape};
 
-pub const OPERATOR: Operator = Operator {
-    id: "chain",
+pub const RULE: Rule = Rule {
+    operator: &Operator::CHAIN,
     summary: "Drops one call from a chain.",
-    gap: "no test needs this call",
-    remedy: "add a case whose input the call really changes",
-    tier: Tier::Blocking,
     before: "fn size(n: i32) -> i32 { n.abs() }",
     after: "fn size(n: i32) -> i32 { n }",
 };

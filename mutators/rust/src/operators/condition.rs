@@ -1,15 +1,12 @@
 use syn::{Expr, UnOp};
-use unnoticed_model::{Operator, Options, Tier};
+use unnoticed_model::{Operator, Options, Rule};
 
 use super::Edit;
 use crate::syntax::{Node, shape};
 
-pub const OPERATOR: Operator = Operator {
-    id: "condition",
+pub const RULE: Rule = Rule {
+    operator: &Operator::CONDITION,
     summary: "Forces a condition or a guard to be true or false.",
-    gap: "no test depends on this condition",
-    remedy: "add a case that takes the other branch, and assert on what it does",
-    tier: Tier::Blocking,
     before: "fn fee(vip: bool) -> u32 { if vip { 0 } else { 5 } }",
     after: "fn fee(vip: bool) -> u32 { if false { 0 } else { 5 } }",
 };

@@ -1,15 +1,12 @@
 use syn::{Expr, Lit, Stmt};
-use unnoticed_model::{Operator, Options, Tier};
+use unnoticed_model::{Operator, Options, Rule};
 
 use super::Edit;
 use crate::syntax::{Kind, Node, shape};
 
-pub const OPERATOR: Operator = Operator {
-    id: "constant",
+pub const RULE: Rule = Rule {
+    operator: &Operator::CONSTANT,
     summary: "Changes a number by one, or flips a boolean.",
-    gap: "no test depends on this value",
-    remedy: "assert on a result that depends on the exact value",
-    tier: Tier::Advisory,
     before: "const RETRIES: u8 = 3;",
     after: "const RETRIES: u8 = 2;",
 };

@@ -1,15 +1,12 @@
 use syn::{Expr, Stmt};
-use unnoticed_model::{Operator, Options, Tier};
+use unnoticed_model::{Operator, Options, Rule};
 
 use super::{Edit, return_value};
 use crate::syntax::{Kind, Node, macros, shape};
 
-pub const OPERATOR: Operator = Operator {
-    id: "error-path",
+pub const RULE: Rule = Rule {
+    operator: &Operator::ERROR_PATH,
     summary: "Ignores an error, or skips the code that raises one.",
-    gap: "no test checks this error path",
-    remedy: "add a case that fails here, and assert on the error",
-    tier: Tier::Blocking,
     before: "fn save(n: u8) -> Result<u8, ()> { check(n)?; Ok(n) }",
     after: "fn save(n: u8) -> Result<u8, ()> { check(n); Ok(n) }",
 };

@@ -1,14 +1,11 @@
-use unnoticed_model::{Operator, Options, Tier};
+use unnoticed_model::{Operator, Options, Rule};
 
 use super::Edit;
 use crate::syntax::{Node, shape};
 
-pub const OPERATOR: Operator = Operator {
-    id: "logic",
+pub const RULE: Rule = Rule {
+    operator: &Operator::LOGIC,
     summary: "Swaps `&&` and `||`.",
-    gap: "no test tells these conditions apart",
-    remedy: "add a case in which only one of them holds",
-    tier: Tier::Blocking,
     before: "fn open(a: bool, b: bool) -> bool { a && b }",
     after: "fn open(a: bool, b: bool) -> bool { a || b }",
 };

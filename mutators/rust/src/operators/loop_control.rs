@@ -1,15 +1,12 @@
 use syn::Expr;
-use unnoticed_model::{Operator, Options, Tier};
+use unnoticed_model::{Operator, Options, Rule};
 
 use super::Edit;
 use crate::syntax::Node;
 
-pub const OPERATOR: Operator = Operator {
-    id: "loop-control",
+pub const RULE: Rule = Rule {
+    operator: &Operator::LOOP_CONTROL,
     summary: "Swaps `break` and `continue`.",
-    gap: "no test has items left when the loop gets here",
-    remedy: "add a case with more items after the one that gets here",
-    tier: Tier::Blocking,
     before: "fn sum(all: &[i8]) { for n in all { if *n < 0 { continue; } add(n); } }",
     after: "fn sum(all: &[i8]) { for n in all { if *n < 0 { break; } add(n); } }",
 };

@@ -1,15 +1,12 @@
 use syn::{Expr, Pat};
-use unnoticed_model::{Operator, Options, Tier};
+use unnoticed_model::{Operator, Options, Rule};
 
 use super::Edit;
 use crate::syntax::{Kind, Node, shape};
 
-pub const OPERATOR: Operator = Operator {
-    id: "match-arm",
+pub const RULE: Rule = Rule {
+    operator: &Operator::MATCH_ARM,
     summary: "Lets an arm, or one alternative of it, fall through to the catch-all arm.",
-    gap: "no test needs this pattern",
-    remedy: "add a case that matches it, and assert on what it does",
-    tier: Tier::Blocking,
     before: "fn cost(n: u8) -> u8 { match n { 0 => 5, _ => 9 } }",
     after: "fn cost(n: u8) -> u8 { match n {  _ => 9 } }",
 };

@@ -1,15 +1,12 @@
 use syn::{Expr, Pat};
-use unnoticed_model::{Operator, Options, Tier};
+use unnoticed_model::{Operator, Options, Rule};
 
 use super::Edit;
 use crate::syntax::{Kind, Node};
 
-pub const OPERATOR: Operator = Operator {
-    id: "member",
+pub const RULE: Rule = Rule {
+    operator: &Operator::MEMBER,
     summary: "Drops one member of a set that a value is tested against.",
-    gap: "no test needs this member",
-    remedy: "add a case with this member",
-    tier: Tier::Blocking,
     before: "fn blank(c: char) -> bool { matches!(c, ' ' | '_') }",
     after: "fn blank(c: char) -> bool { matches!(c, '_') }",
 };

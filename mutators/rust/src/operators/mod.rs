@@ -22,46 +22,31 @@ mod statement;
 mod unparsed;
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use syn::Expr;
 use syn::spanned::Spanned;
-use unnoticed_model::{Operator, Options, Witness};
+use unnoticed_model::{Operator, Options, Rule, Witness};
 
 use crate::syntax::Node;
 
 type Propose = fn(Node, &Options) -> Option<Vec<Edit>>;
 
-/// Where two propose the same edit to one node, the earlier keeps it.
-const ALL: [(&Operator, Propose); 19] = [
-    (&boundary::OPERATOR, boundary::edits),
-    (&negation::OPERATOR, negation::edits),
-    (&logic::OPERATOR, logic::edits),
-    (&condition::OPERATOR, condition::edits),
-    (&arithmetic::OPERATOR, arithmetic::edits),
-    (&bitwise::OPERATOR, bitwise::edits),
-    (&assignment::OPERATOR, assignment::edits),
-    (&body::OPERATOR, body::edits),
-    (&return_value::OPERATOR, return_value::edits),
-    (&statement::OPERATOR, statement::edits),
-    (&near_miss::OPERATOR, near_miss::edits),
-    (&chain::OPERATOR, chain::edits),
-    (&range::OPERATOR, range::edits),
-    (&error_path::OPERATOR, error_path::edits),
-    (&match_arm::OPERATOR, match_arm::edits),
-    (&loop_control::OPERATOR, loop_control::edits),
-    (&member::OPERATOR, member::edits),
-    (&constant::OPERATOR, constant::edits),
-    (&regex::OPERATOR, regex::edits),
-];
+macro_rules! register {
+    ($($operator:ident),*) => {
+        pub const ALL: &[(&Rule, Propose)] = &[$((&$operator::RULE, $operator::edits)),*];
+    };
+}
 
-pub static OPERATORS: LazyLock<Vec<&Operator>> =
-    LazyLock::new(|| ALL.iter().map(|it| it.0).collect());
+// Where two propose the same edit to one node, the earlier keeps it.
+register! {
+    boundary, negation, logic, condition, arithmetic, bitwise, assignment, body, return_value,
+    statement, near_miss, chain, range, error_path, match_arm, loop_control, member, constant, regex
+}
 
 pub fn edits(node: Node, options: &Options) -> Vec<(&'static Operator, Edit)> {
     let mut found = unparsed::edits(node);
-    for (operator, propose) in ALL {
-        found.extend(propose(node, options).into_iter().flatten().map(|edit| (operator, edit)));
+    for (Rule { operator, .. }, propose) in ALL {
+        found.extend(propose(node, options).into_iter().flatten().map(|edit| (*operator, edit)));
     }
     found
 }

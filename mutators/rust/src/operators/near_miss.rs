@@ -1,15 +1,12 @@
 use syn::{Expr, ExprMethodCall};
-use unnoticed_model::{Operator, Options, Tier};
+use unnoticed_model::{Operator, Options, Rule};
 
 use super::Edit;
 use crate::syntax::{Node, shape};
 
-pub const OPERATOR: Operator = Operator {
-    id: "near-miss",
+pub const RULE: Rule = Rule {
+    operator: &Operator::NEAR_MISS,
     summary: "Calls a similar API in place of the right one.",
-    gap: "no test tells this call from a similar one",
-    remedy: "add a case on which the two calls give different results",
-    tier: Tier::Blocking,
     before: r#"fn ok(s: &str) -> bool { s.starts_with("a") }"#,
     after: r#"fn ok(s: &str) -> bool { s.ends_with("a") }"#,
 };
@@ -73,7 +70,13 @@ pub fn edits(node: Node, options: &Options) -> Option<Vec<Edit>> {
     };
     let own = options.swaps.iter().find(|it| *name == it.0).map(|it| &*it.1);
     match own.or(known) {
-        Some(similar) => Some(vec![Edit::new(name.span().byte_range(), similar)]),
+        Some(similar) => {
+            let edit = Edit::new(name.span().byte_range(), similar);
+            // These two agree on every `Some`.
+            let is_for_none = matches!(similar, "is_some_and" | "is_none_or");
+            let absent = is_for_none.then(|| format!("{}.is_none()", node.child(0).excerpt()));
+            Some(vec![absent.into_iter().fold(edit, |edit, it| edit.differing_when(it, None))])
+        }
         None => Some(vec![unchecked(node)?]),
     }
 }

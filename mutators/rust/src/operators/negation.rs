@@ -1,15 +1,12 @@
 use syn::{Expr, UnOp};
-use unnoticed_model::{Operator, Options, Tier};
+use unnoticed_model::{Operator, Options, Rule};
 
 use super::{Edit, condition};
 use crate::syntax::{Node, shape};
 
-pub const OPERATOR: Operator = Operator {
-    id: "negation",
+pub const RULE: Rule = Rule {
+    operator: &Operator::NEGATION,
     summary: "Turns a comparison into its opposite, or drops a `!`.",
-    gap: "no test notices when this is inverted",
-    remedy: "assert on a result that depends on it",
-    tier: Tier::Blocking,
     before: "fn same(a: u8, b: u8) -> bool { a == b }",
     after: "fn same(a: u8, b: u8) -> bool { a != b }",
 };

@@ -1,16 +1,13 @@
 use syn::spanned::Spanned;
 use syn::{Expr, Pat, RangeLimits};
-use unnoticed_model::{Operator, Options, Tier};
+use unnoticed_model::{Operator, Options, Rule};
 
 use super::Edit;
 use crate::syntax::{Kind, Node};
 
-pub const OPERATOR: Operator = Operator {
-    id: "range",
+pub const RULE: Rule = Rule {
+    operator: &Operator::RANGE,
     summary: "Moves one end of a range by one.",
-    gap: "no test stands on the end of this range",
-    remedy: "add a case that depends on the element at that end",
-    tier: Tier::Blocking,
     before: "fn digit(n: u8) -> bool { (0..=9).contains(&n) }",
     after: "fn digit(n: u8) -> bool { (0..9).contains(&n) }",
 };

@@ -1,15 +1,14 @@
+use std::collections::HashSet;
+
 use syn::{Expr, Lit};
-use unnoticed_model::{Operator, Options, Tier};
+use unnoticed_model::{Operator, Options, Rule, pattern_edits};
 
 use super::Edit;
 use crate::syntax::{Kind, Node, macros};
 
-pub const OPERATOR: Operator = Operator {
-    id: "regex",
-    summary: "Drops an anchor of a regular expression, or loosens a class or a quantifier.",
-    gap: "no test needs this part of the pattern",
-    remedy: "add a text that only this part rejects",
-    tier: Tier::Advisory,
+pub const RULE: Rule = Rule {
+    operator: &Operator::REGEX,
+    summary: "Drops an anchor, or changes a quantifier or a class, in a regular expression.",
     before: r#"fn id() -> Regex { Regex::new("^a+").unwrap() }"#,
     after: r#"fn id() -> Regex { Regex::new("a+").unwrap() }"#,
 };
@@ -33,37 +32,9 @@ pub fn edits(node: Node, _: &Options) -> Option<Vec<Edit>> {
         Some((prefix, _)) if !prefix.is_empty() => format!("{prefix}\"{pattern}\"{}", &prefix[1..]),
         _ => format!("{pattern:?}"),
     };
-    Some(loosened(&pattern).into_iter().map(|it| Edit::new(node.range(), written(it))).collect())
-}
-
-/// The pattern with the first of each kind of restriction loosened.
-fn loosened(pattern: &str) -> Vec<String> {
-    let atoms = atoms(pattern);
-    let loosen = |is_kind: fn(&str) -> bool, looser: &str| {
-        let at = atoms.iter().position(|atom| is_kind(atom))?;
-        Some(atoms[..at].concat() + looser + &atoms[at + 1..].concat())
-    };
-    let variants = [
-        loosen(|atom| atom == "^", ""),
-        loosen(|atom| atom == "$", ""),
-        loosen(|atom| atom == "+", "*"),
-        loosen(|atom| atom.starts_with('[') || matches!(atom, r"\d" | r"\s" | r"\w"), "."),
-    ];
-    variants.into_iter().flatten().collect()
-}
-
-/// Single characters, escapes and bracketed classes.
-fn atoms(pattern: &str) -> Vec<&str> {
-    let (mut depth, mut escaped) = (0_usize, false);
-    let ends_atom = |c| {
-        match c {
-            _ if escaped => escaped = false,
-            '\\' => escaped = true,
-            '[' => depth += 1,
-            ']' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        depth == 0 && !escaped
-    };
-    pattern.split_inclusive(ends_atom).collect()
+    let mut seen = HashSet::new();
+    let firsts = pattern_edits(&pattern).into_iter().filter(|(part, ..)| seen.insert(*part));
+    let edited =
+        firsts.map(|(_, at, new)| [&pattern[..at.start], new, &pattern[at.end..]].concat());
+    Some(edited.map(|pattern| Edit::new(node.range(), written(pattern))).collect())
 }

@@ -1,15 +1,12 @@
 use syn::{Expr, Pat};
-use unnoticed_model::{Operator, Options, Tier};
+use unnoticed_model::{Operator, Options, Rule};
 
 use super::Edit;
-use crate::syntax::{Node, shape};
+use crate::syntax::{Node, shape, types};
 
-pub const OPERATOR: Operator = Operator {
-    id: "return-value",
+pub const RULE: Rule = Rule {
+    operator: &Operator::RETURN_VALUE,
     summary: "Replaces one of a function's results with a plain value.",
-    gap: "no test checks this result",
-    remedy: "assert on what is returned on this path",
-    tier: Tier::Blocking,
     before: "fn half(n: u8) -> Option<u8> { if n > 0 { Some(n / 2) } else { None } }",
     after: "fn half(n: u8) -> Option<u8> { if n > 0 { None } else { None } }",
 };
@@ -48,9 +45,8 @@ pub fn replace(node: Node, options: &Options) -> Option<Edit> {
     if !is_one_of_several || node.subtree().any(takes_its_type_from_use) {
         return None;
     }
-    let written: String = node.words().collect();
     let value =
-        function.results(options).into_iter().find(|value| value.replace(' ', "") != written)?;
+        function.results(options).into_iter().find(|value| !types::spells(node.words(), value))?;
     (value != "()").then(|| Edit::new(node.range(), value))
 }
 

@@ -1,15 +1,12 @@
 use syn::{Expr, Pat, Stmt};
-use unnoticed_model::{Operator, Options, Tier};
+use unnoticed_model::{Operator, Options, Rule};
 
 use super::{Edit, assignment};
 use crate::syntax::{Kind, Node, macros, shape, types};
 
-pub const OPERATOR: Operator = Operator {
-    id: "statement",
+pub const RULE: Rule = Rule {
+    operator: &Operator::STATEMENT,
     summary: "Deletes a call or an assignment.",
-    gap: "no test notices when this statement is gone",
-    remedy: "assert the effect that it has",
-    tier: Tier::Blocking,
     before: "fn reset(all: &mut Vec<u8>) { all.clear(); all.push(0); }",
     after: "fn reset(all: &mut Vec<u8>) {  all.push(0); }",
 };

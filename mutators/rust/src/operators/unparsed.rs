@@ -6,12 +6,12 @@ use super::{Edit, arithmetic, assignment, bitwise, boundary, logic, negation};
 use crate::syntax::{Kind, Node};
 
 const TABLES: [(&Operator, &[(&str, &str)]); 6] = [
-    (&boundary::OPERATOR, &boundary::SWAPS),
-    (&negation::OPERATOR, &negation::SWAPS),
-    (&logic::OPERATOR, &logic::SWAPS),
-    (&arithmetic::OPERATOR, &arithmetic::SWAPS),
-    (&bitwise::OPERATOR, &bitwise::SWAPS),
-    (&assignment::OPERATOR, &assignment::SWAPS),
+    (boundary::RULE.operator, &boundary::SWAPS),
+    (negation::RULE.operator, &negation::SWAPS),
+    (logic::RULE.operator, &logic::SWAPS),
+    (arithmetic::RULE.operator, &arithmetic::SWAPS),
+    (bitwise::RULE.operator, &bitwise::SWAPS),
+    (assignment::RULE.operator, &assignment::SWAPS),
 ];
 
 /// One edit for each line with an operator. Spaces around it tell it from generics and the like.

@@ -6,13 +6,7 @@ use unnoticed_model::Evaluation;
 use super::splice::{Layer, Text};
 use super::{Placer, Target};
 use crate::syntax::tokens::Tokens;
-use crate::syntax::{Kind, Node, attributes, shape};
-
-/// The types whose equal values no program can tell apart, and that a constant can compare.
-pub const COMPARABLE: [&str; 14] = [
-    "bool", "char", "i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128",
-    "usize",
-];
+use crate::syntax::{Kind, Node, Tree, attributes, shape, types};
 
 /// Functions of the standard library that constants often call.
 const LOOPLESS: [&str; 7] =
@@ -57,6 +51,14 @@ fn may_not_end(node: Node) -> bool {
     }
 }
 
+/// Whether some constant of the file depends on a `cfg`, and so may those that use it.
+pub fn values_vary(tree: &Tree) -> bool {
+    tree.nodes().filter(|it| matches!(it.kind(), Kind::Constant(_))).any(|constant| {
+        let mut marks = constant.lineage().flat_map(Node::attributes);
+        constant.mentions(&["cfg"]) || marks.any(|it| attributes::condition(it).is_some())
+    })
+}
+
 pub fn copied_size(constant: Node) -> usize {
     2 * constant.range().len()
 }
@@ -64,7 +66,8 @@ pub fn copied_size(constant: Node) -> usize {
 impl Placer<'_> {
     /// The check fails the build on a difference, and not on equality, because a crate is compiled
     /// under several `cfg`s and only a build that succeeds has seen them all.
-    pub(super) fn evaluate(&mut self, constant: Node, Target { number, mutant, .. }: Target) {
+    pub(super) fn evaluate(&mut self, constant: Node, target: Target, values_vary: bool) {
+        let Target { number, mutant, .. } = target;
         let (tokens, Some(value)) = (self.tree.tokens, constant.children().last()) else { return };
         let [_const, _name, colon, .., equals] = tokens.within(constant.start()..value.start())
         else {
@@ -78,20 +81,12 @@ impl Placer<'_> {
 
         let mut code = format!("{{ const __UNNOTICED_COPY: {ty} = {copy}; ");
         let copy = "{ ".len()..code.len();
-        let compared = COMPARABLE.contains(&&*ty);
+        let compared = types::is_discrete(&ty);
         if compared {
             code += &format!("const __UNNOTICED_VALUE: {ty} = {}; ", value.line());
             // The error names the index, and so the copy's value, unless that is too wide for one
             // or may be another in the next compilation.
-            let varies = |it: Node| {
-                matches!(it.kind(), Kind::Constant(_))
-                    && (it.mentions(&["cfg"])
-                        || it
-                            .lineage()
-                            .flat_map(Node::attributes)
-                            .any(|it| attributes::condition(it).is_some()))
-            };
-            let value = if ty.ends_with("128") || self.tree.nodes().any(varies) {
+            let value = if ty.ends_with("128") || values_vary {
                 format!("{number}")
             } else {
                 "__UNNOTICED_COPY as usize".into()

@@ -32,9 +32,7 @@ fn is_owned_parameter(used: Node, name: &str) -> bool {
     let is_copied = |ty: &str| {
         let own = used.enclosing_impl().filter(|_| ty == "Self").map(|it| types::name(&it.self_ty));
         let ty = own.as_deref().unwrap_or(ty);
-        types::is_integer(ty)
-            || ["bool", "char", "f32", "f64"].contains(&ty)
-            || used.tree.copies.contains(ty)
+        types::is_discrete(ty) || matches!(ty, "f32" | "f64") || used.tree.copies.contains(ty)
     };
     let mut inputs = used.owner().signature().into_iter().flat_map(|it| &it.inputs);
     inputs.any(|input| match input {

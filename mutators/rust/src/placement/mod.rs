@@ -99,8 +99,9 @@ pub fn place<'a>(
     for (variable, targets) in variables.values() {
         placer.vary(variable, targets);
     }
+    let values_vary = constant::values_vary(tree);
     for (constant, target) in constants {
-        placer.evaluate(constant, target);
+        placer.evaluate(constant, target, values_vary);
     }
     for target in rest {
         placer.beacon(target);

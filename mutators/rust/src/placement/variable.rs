@@ -5,10 +5,9 @@
 use syn::Expr;
 
 use super::anchor::{self, Anchor, Form};
-use super::constant::COMPARABLE;
 use super::splice::Layer;
 use super::{Placer, Target};
-use crate::syntax::{Kind, Node};
+use crate::syntax::{Kind, Node, types};
 
 pub struct Variable<'a> {
     name: &'a str,
@@ -35,7 +34,7 @@ pub fn find<'a>(Target { node: value, .. }: Target<'a>) -> Option<Variable<'a>> 
     let lends_to_a_file = tokens.all().windows(3).any(|it| {
         matches!((it[0].text, it[1].text, it[2].text), ("mod", _, ";") | ("include", "!", _))
     });
-    if !is_plain || !COMPARABLE.contains(&ty.text) || lends_to_a_file {
+    if !is_plain || !types::is_discrete(ty.text) || lends_to_a_file {
         return None;
     }
     // A format string or an attribute can name it too.

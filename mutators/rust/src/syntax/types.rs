@@ -37,6 +37,11 @@ pub fn is_unsigned(name: &str) -> bool {
     matches!(name, "u8" | "u16" | "u32" | "u64" | "u128" | "usize")
 }
 
+/// A built-in type whose equal values no program can tell apart, and that a constant can compare.
+pub fn is_discrete(name: &str) -> bool {
+    is_integer(name) || matches!(name, "bool" | "char")
+}
+
 pub fn is_integer(name: &str) -> bool {
     is_unsigned(name) || matches!(name, "i8" | "i16" | "i32" | "i64" | "i128" | "isize")
 }
@@ -100,6 +105,14 @@ impl<'a> Node<'a> {
     pub fn results(self, options: &Options) -> Vec<String> {
         self.return_type().map_or_else(|| vec!["()".into()], |ty| values(ty, self, options))
     }
+}
+
+/// Whether `code` is one of [`Node::results`], perhaps in another of its usual spellings.
+pub fn spells<'a>(code: impl Iterator<Item = &'a str>, value: &str) -> bool {
+    let empty_texts = ["\"\".into()", "\"\".to_owned()", "\"\".to_string()", "String::from(\"\")"];
+    let code = code.collect::<String>().replace("vec![]", "Vec::new()");
+    let code = empty_texts.iter().fold(code, |code, it| code.replace(it, "String::new()"));
+    code == value.replace(' ', "")
 }
 
 fn values(ty: &Type, function: Node, options: &Options) -> Vec<String> {

@@ -315,3 +315,16 @@ fn every_operator_with_a_neutral_operand_is_equivalent() {
 fn an_edit_to_the_receiver_of_a_hint_is_no_hint() {
     assert!(!skips("capacity")("a~.abs().reserve(b)"));
 }
+
+#[test]
+fn an_empty_collection_in_place_of_none_is_doubted() {
+    assert_divides(
+        is_doubted,
+        &["fn f() -> Option<Vec<u8>> { if a { return ~None } g() }"],
+        &[
+            "fn f() -> Option<u8> { if a { return ~None } g() }",
+            "fn f() -> Option<Vec<u8>> { if a { return ~Some(b) } g() }",
+            "fn f() -> Vec<u8> { if a { return ~b } g() }",
+        ],
+    );
+}

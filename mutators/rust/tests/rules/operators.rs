@@ -122,6 +122,9 @@ fn a_witness_names_the_input_that_tells_the_edit_apart() {
             ("if ~~*a {}", "!*a"),
             ("if ~~a == b {}", "!(a == b)"),
             ("a ~< b", "a == b"),
+            ("user.~is_some_and(g)", "user.is_none()"),
+            ("user.~is_none_or(g)", "user.is_none()"),
+            ("user.~is_some()", ""),
             ("a ~&& b", "(a) != (b)"),
             ("a == b ~|| c", "(a == b) != (c)"),
             ("a ~&& b && c", ""),
@@ -219,14 +222,14 @@ fn a_range_moves_only_where_its_type_does_not_matter() {
 }
 
 #[test]
-fn a_pattern_loses_the_first_restriction_of_each_kind() {
+fn a_pattern_gets_one_edit_for_each_kind_of_part() {
     assert_each(
         replacements("regex"),
         &[
-            (r#"Regex::new("^a+b+$")"#, r#""a+b+$"; "^a+b+"; "^a*b+$""#),
-            (r##"regex!(r#"\+[^[a]$]\d"#)"##, r##"r#"\+.\d"#"##),
-            (r#"Regex::new("a\\d\\.")"#, r#""a.\\.""#),
-            (r#"lazy_regex!(r"]\s"); regex!(r"\w")"#, r#"r"]."; r".""#),
+            (r#"Regex::new("^a+b+$")"#, r#""a+b+$"; "^a{1}b+$"; "^a+b+""#),
+            (r##"regex!(r#"\+[^a$]\d"#)"##, r##"r#"\+.\d"#"##),
+            (r#"Regex::new("a\\d\\.")"#, r#""a\\w\\.""#),
+            (r#"lazy_regex!(r"]\s"); regex!(r"\w")"#, r#"r"][ ]"; r"\S""#),
             (r#"Regex::g("^a"); G::new("^a"); g!("^a"); let a = "^a";"#, ""),
         ],
     );
@@ -247,6 +250,21 @@ fn a_macro_that_is_no_plain_code_gets_one_stand_in_a_line() {
 #[test]
 fn the_operator_of_a_mutant_is_among_those_listed() {
     let operator = marked("a ~+ b").1.operator;
-    assert!(Rust.operators().iter().any(|it| it.id == operator));
+    assert!(Rust.rules().iter().any(|it| it.operator.id == operator));
     assert_eq!((Rust.language(), Rust.extension()), ("rust", "rs"));
+}
+
+#[test]
+fn an_empty_value_is_not_replaced_by_itself_in_another_spelling() {
+    assert_each(
+        replacements("body"),
+        &[
+            ("fn f() -> Vec<u8> { vec![] }", ""),
+            ("fn f() -> Vec<u8> { vec![1] }", "Vec::new()"),
+            (r#"fn f() -> String { "".to_string() }"#, ""),
+            (r#"fn f() -> String { " ".to_string() }"#, "String::new()"),
+        ],
+    );
+    let arms = "fn f() -> Vec<u8> { match a { 0 => vec![], _ => vec![1] } }";
+    assert_eq!(originals("return-value")(arms), "<vec![1]>");
 }

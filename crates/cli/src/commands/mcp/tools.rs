@@ -14,7 +14,6 @@ use unnoticed_review::named::Mutation;
 
 use crate::arguments::{Execution, Target};
 use crate::commands::{recheck, show, sort, try_mutations};
-use crate::languages;
 use crate::session::Session;
 
 type Listener<'a> = &'a (dyn Fn(&Event) + Sync);
@@ -79,7 +78,7 @@ fn tool<A: Arguments>() -> (Tool, Answer) {
 }
 
 fn text(report: &Report) -> String {
-    render(Format::Text, report, &languages::operators())
+    render(Format::Text, report)
 }
 
 /// Mutates the changed lines, uncommitted work included, and reports each edit that the tests do

@@ -189,3 +189,9 @@ fn a_class_is_one_operator_at_several_sites_of_one_function() {
     .findings;
     assert_eq!(findings.iter().map(|it| it.notes.len()).collect::<Vec<_>>(), [1; 7]);
 }
+
+#[test]
+fn arms_on_consecutive_lines_are_one_table() {
+    let arm = |id, line| deleted(id, line, "0 => 1,").operator("match-arm");
+    assert_eq!(grouped([arm("a", 2), arm("b", 3), arm("c", 5)]), "a b | c");
+}

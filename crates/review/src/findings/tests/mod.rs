@@ -165,7 +165,8 @@ fn each_call_of_a_chain_has_its_own_finding_and_is_named() {
     ]);
     let trim = found.findings.iter().find(|it| it.id.0 == "dropped").unwrap();
     assert_eq!((found.findings.len(), names(&trim.mutants)), (2, vec!["dropped", "halved"]));
-    assert!(trim.remedy.ends_with("the loss of `.trim()` and `trim_start` in place of `trim`"));
+    assert!(trim.remedy.contains("really changes, to notice the loss of `.trim()`; "));
+    assert!(trim.remedy.ends_with("different results, to notice `trim_start` in place of `trim`"));
 }
 
 #[test]

@@ -112,7 +112,7 @@ fn taking_a_branch_is_all_that_its_forced_condition_needs() {
         assert_eq!(steps([forced("if", 2, truth), inside.clone()]).len(), 1);
     }
     let guarded = steps([forced("if", 2, "true"), survivor("after", 4).left_before()]);
-    assert_eq!(guarded[1], "add a test, to notice `true` in place of `late` (line 2)");
+    assert!(guarded[1].ends_with("what it does, to notice `true` in place of `late` (line 2)"));
 }
 
 #[test]
