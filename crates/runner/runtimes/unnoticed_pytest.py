@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _imp
 import contextlib
 import gc
 import os
@@ -311,9 +312,13 @@ def lend_switches_to_the_rewriter() -> None:
     read_cached = rewrite._read_pyc
 
     def read(source: Path, *rest: Any) -> CodeType | None:
-        if not unnoticed_site.TARGETS.get(os.path.realpath(source)):
-            return read_cached(source, *rest)
-        return SourceFileLoader(source.stem, str(source)).get_code(source.stem)
+        if unnoticed_site.TARGETS.get(os.path.realpath(source)):
+            return SourceFileLoader(source.stem, str(source)).get_code(source.stem)
+        code = read_cached(source, *rest)
+        if code:
+            # It may have been compiled in the checkout. Python's own loader does the same.
+            _imp._fix_co_filename(code, str(source))  # type: ignore[attr-defined]
+        return code
 
     rewrite._read_pyc = read  # type: ignore[assignment]
 

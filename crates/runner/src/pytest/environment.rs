@@ -8,6 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use unnoticed_model::{Placed, fingerprint};
 use unnoticed_process::Job;
 
+use super::bytecode;
 use super::interpreter::Interpreter;
 use crate::{Bench, layout};
 
@@ -141,14 +142,8 @@ impl<'a> Environment<'a> {
         Ok(fs::write(self.site.join("unnoticed.config"), rows.concat().join("\0"))?)
     }
 
-    /// Python keeps bytecode that a full disk has cut short, and then fails on it for ever.
     pub fn forget_bytecode(&self) {
-        let sources = self.bench.layout.under("").filter(|file| file.ends_with(".py"));
-        let folders: BTreeSet<_> =
-            sources.map(|file| self.tree.join(file).with_file_name("")).collect();
-        for folder in folders.iter().chain([&self.site]) {
-            let _ = fs::remove_dir_all(folder.join("__pycache__"));
-        }
+        bytecode::forget(self.bench, &self.site);
     }
 
     pub fn python(&self) -> Job {

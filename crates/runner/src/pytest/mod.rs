@@ -1,5 +1,6 @@
 //! The adapter for pytest. Each slot has a server inside pytest that forks a process per trial.
 
+mod bytecode;
 mod environment;
 mod interpreter;
 mod protocol;

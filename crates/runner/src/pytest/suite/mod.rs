@@ -10,6 +10,7 @@ use camino::Utf8PathBuf;
 use unnoticed_model::UsageError;
 
 use self::recording::Recorded;
+use super::bytecode;
 use super::environment::Environment;
 use super::interpreter::Interpreter;
 use super::protocol::{COLLECTION, Clocks, Heard, Request, Transcript};
@@ -32,6 +33,8 @@ pub struct PytestSuite<'a> {
     only: Option<Vec<Utf8PathBuf>>,
     file_of_test: HashMap<String, Utf8PathBuf>,
     instrumented: bool,
+    /// The user's is taken once, as it may be what makes the tests fail.
+    has_bytecode: bool,
     one_at_a_time: AtomicBool,
 }
 
@@ -56,6 +59,7 @@ impl<'a> PytestSuite<'a> {
             only: None,
             file_of_test: HashMap::new(),
             instrumented: false,
+            has_bytecode: false,
             one_at_a_time: AtomicBool::new(false),
         })
     }
@@ -144,6 +148,9 @@ impl Suite for PytestSuite<'_> {
         let placed = subject.place(&Default::default());
         self.stop_servers();
         self.environment.configure(&placed)?;
+        if !std::mem::replace(&mut self.has_bytecode, true) {
+            bytecode::seed(self.bench);
+        }
         self.instrumented = true;
         Ok(Ok(subject.instrumented(&placed, Default::default(), |_| true)))
     }
