@@ -253,10 +253,15 @@ class Driver:
 
 
 def name_all(session: pytest.Session) -> Names:
-    """Node ids start at pytest's root folder, and can clash for files outside it. Ours do not."""
+    """Node ids would not do: they clash outside pytest's root folder, and hooks rewrite them."""
     project = session.config.invocation_params.dir
     files = {path: os.path.relpath(path, project) for path in {it.path for it in session.items}}
-    return {it: files[it.path] + "".join(it.nodeid.partition("::")[1:]) for it in session.items}
+    return {item: files[item.path] + name_in_file(item) for item in session.items}
+
+
+def name_in_file(node: Any) -> str:
+    is_inside = node.parent and not isinstance(node, pytest.File)
+    return f"{name_in_file(node.parent)}::{node.name}" if is_inside else ""
 
 
 def choose(names: Names, by_name: dict[str, pytest.Item], request: Request) -> list[pytest.Item]:

@@ -6,7 +6,6 @@ use std::collections::{BTreeMap, HashSet};
 use unnoticed_model::{Function, Lines, Mutant, Placed};
 
 use crate::placement::Withheld;
-use crate::suite::words;
 use crate::{Layout, Subject};
 
 pub struct ConstFns<'a> {
@@ -83,25 +82,13 @@ impl ConstFns<'_> {
         self.keep_called_in(format!("{}(", called(message)), withheld)
     }
 
-    /// A `compile_fail` example with a constant or an array's length in it would fail just as well for want of `const`.
-    pub fn keep_for_examples(&self, text: &str, withheld: &mut Withheld) {
-        for rest in text.split("compile_fail").skip(1) {
-            let example = rest.split("```").next().unwrap_or_default();
-            if words(example).any(|word| matches!(word, "const" | "static" | "enum"))
-                || example.contains(")]")
-            {
-                self.keep_called_in(example.to_owned(), withheld);
-            }
-        }
-    }
-
     pub fn has_mutants(&self) -> bool {
         let mut functions =
             self.subject.mutants.iter().filter_map(|it| Some((&it.file, it.function.as_ref()?)));
         functions.any(|(file, it)| const_keyword(&self.subject.sources[file], it).is_some())
     }
 
-    fn keep_called_in(&self, text: String, withheld: &mut Withheld) -> bool {
+    pub fn keep_called_in(&self, text: String, withheld: &mut Withheld) -> bool {
         let mutated = (0..).zip(self.subject.mutants).filter_map(|(number, mutant)| {
             Some((Some(number), &mutant.file, mutant.function.as_ref()?))
         });

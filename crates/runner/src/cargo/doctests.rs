@@ -99,6 +99,11 @@ fn programs(bench: &Bench, rustdoc: &Job, kept: &Utf8PathBuf) -> Result<Vec<Prog
     Ok(programs)
 }
 
+/// The code of the `compile_fail` examples in a file.
+pub fn meant_to_fail(text: &str) -> String {
+    text.split("compile_fail").skip(1).filter_map(|rest| Some(rest.split_once("```")?.0)).collect()
+}
+
 pub fn is_doctest(name: &str) -> bool {
     name.ends_with(')') && (name.contains("(line ") || name.ends_with("(doctest)"))
 }

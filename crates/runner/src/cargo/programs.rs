@@ -75,6 +75,10 @@ impl Program {
             should_panic: false,
         };
         let listing = finished.whole_output()?;
+        // Not every version of libtest-mimic can choose a kind or a bench by its listed name.
+        if listing.lines().any(|line| line.starts_with('[') || line.ends_with(": bench")) {
+            return Ok(vec![self.clone()]);
+        }
         let names = listing
             .lines()
             .filter_map(|line| line.strip_suffix(": test").or(line.strip_suffix(": benchmark")));

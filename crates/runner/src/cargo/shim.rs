@@ -44,6 +44,10 @@ fn serve(shim: &str, mut arguments: Vec<String>) -> Result<()> {
     let program = arguments.drain(..1).next().context("no program was named")?;
     let mut command = Command::new(&program);
     command.args(&arguments);
+    // Only a build script has this variable, and its own `cargo run` must really run.
+    if shim == CAPTURE_TEST && env::var_os("CARGO_CFG_TARGET_ARCH").is_some() {
+        return Err(command.exec().into());
+    }
     if shim == PLAIN_RUSTC {
         return Err(command.arg("--cap-lints=allow").exec().into());
     }

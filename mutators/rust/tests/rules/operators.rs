@@ -229,7 +229,7 @@ fn a_pattern_gets_one_edit_for_each_kind_of_part() {
             (r#"Regex::new("^a+b+$")"#, r#""a+b+$"; "^a{1}b+$"; "^a+b+""#),
             (r##"regex!(r#"\+[^a$]\d"#)"##, r##"r#"\+.\d"#"##),
             (r#"Regex::new("a\\d\\.")"#, r#""a\\w\\.""#),
-            (r#"lazy_regex!(r"]\s"); regex!(r"\w")"#, r#"r"][ ]"; r"\S""#),
+            (r#"lazy_regex!(r"]\s"); regex!(r"\w")"#, r#"r"]\x20"; r"\S""#),
             (r#"Regex::g("^a"); G::new("^a"); g!("^a"); let a = "^a";"#, ""),
         ],
     );

@@ -155,12 +155,13 @@ impl Suite for CargoSuite<'_> {
         for message in &self.const_calls {
             const_fns.keep(message, &mut withheld);
         }
-        if const_fns.has_mutants() {
-            self.texts(&["rs", "md"])
-                .for_each(|text| const_fns.keep_for_examples(&text, &mut withheld));
-        }
+        // These would fail just as well for want of a `const`, and so hide what a mutant does.
+        let texts =
+            const_fns.has_mutants().then(|| self.texts(&["rs", "md"])).into_iter().flatten();
+        let examples: String = texts.map(|text| doctests::meant_to_fail(&text)).collect();
         let root = self.bench.worktree.root().canonicalize_utf8()?;
         loop {
+            const_fns.keep_called_in(examples.clone(), &mut withheld);
             let placed = const_fns.place(&withheld);
             let overlay: BTreeMap<_, _> =
                 placed.iter().map(|(file, it)| (&**file, &*it.source)).collect();
