@@ -11,3 +11,14 @@ pub fn decode(bytes: &[u8]) -> Result<String, String> {
 pub fn unix(text: &str) -> String {
     text.replace("\r\n", "\n")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_is_read_as_saved_and_other_bytes_are_refused() {
+        assert_eq!(decode(b"\xff\xfea\0\r\0\n\0").as_deref(), Ok("a\n"));
+        assert_eq!(decode(b"caf\xe9"), Err("it is not UTF-8 text".to_owned()));
+    }
+}
