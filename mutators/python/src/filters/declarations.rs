@@ -7,8 +7,9 @@ pub const TYPING: Filter = Filter {
     name: "typing",
     reason: "only a type checker reads it",
     test: Test::Code(|node, _| {
-        let is_cast_type = node.previous().is_some_and(|it| it.kind() == "(")
-            && node.passed_to().is_some_and(|call| call.name() == "cast");
+        let is_cast_type = node.passed_to().is_some_and(|call| call.name() == "cast")
+            && node.parent().filter(|it| it.is("argument_list")).and_then(Node::first)
+                == Some(node);
         let value = node.assignment().and_then(|it| it.field("right"));
         node.is("type")
             || is_cast_type

@@ -14,7 +14,7 @@ pub const RULE: Rule = Rule {
 };
 
 pub fn edits<'t>(node: Node<'t>, _: &Context<'t>) -> Option<Vec<Edit<'t>>> {
-    if !matches!(node.callee().split_once('.'), Some(("re" | "regex", name)) if name != "escape") {
+    if !matches!(node.callee().rsplit_once('.'), Some(("re" | "regex", name)) if name != "escape") {
         return None;
     }
     let whole = node.arguments().first()?.bare();
