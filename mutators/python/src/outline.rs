@@ -74,10 +74,10 @@ struct Helpers<'t>(HashMap<&'t str, bool>);
 impl<'t> Helpers<'t> {
     fn new(tree: &'t Tree<'t>, functions: &[Node<'t>]) -> Self {
         let mut helpers = HashMap::new();
-        for import in tree.root().parts().filter(|it| it.is("import_from_statement")) {
-            let module = import.field("module_name").map_or("", Node::text);
+        for statement in tree.root().parts() {
+            let module = statement.field("module_name").map_or("", Node::text);
             if module.starts_with('.') || module.contains("test") || module.contains("helper") {
-                let names = import.parts().skip(1).map(|it| it.field("alias").unwrap_or(it));
+                let names = statement.parts().skip(1).map(|it| it.field("alias").unwrap_or(it));
                 helpers.extend(names.map(|name| (name.text(), true)));
             }
         }

@@ -39,6 +39,7 @@ probes.on_runaway = run_away
 original, placed = load("original.py"), load("placed.py")
 switches = [line.split() for line in pathlib.Path("switches").read_text().splitlines()]
 edits = {mutant: load(f"{mutant}.py") for mutant, _, _ in switches}
+unreached = set(edits)
 
 for call in pathlib.Path("calls").read_text().splitlines():
     expected = outcome(original, call)
@@ -48,6 +49,7 @@ for call in pathlib.Path("calls").read_text().splitlines():
     for mutant, mark, probed in switches:
         if f"h {mark} 1" not in log:
             continue
+        unreached.discard(mutant)
         try:
             seen, lines = switched(call, False, [int(mutant)])
         except RanAway:
@@ -61,3 +63,6 @@ for call in pathlib.Path("calls").read_text().splitlines():
         is_flagged = f"d {mutant}" in log or f"u {mutant}" in log
         if probed == "true" and not is_flagged and seen != expected:
             print(f"{call}: the probe of {mutant} missed that it gives {seen}")
+
+if unreached:
+    print(f"no call reaches {sorted(unreached)}")

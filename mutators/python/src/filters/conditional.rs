@@ -22,9 +22,7 @@ impl<'t> Conditional<'t> {
         }
         for node in tree.root().descendants() {
             found.marked[node.id] |= node.parent().is_some_and(|it| found.contains(it));
-            if !found.contains(node) {
-                found.governed(node).into_iter().for_each(|it| found.marked[it.id] = true);
-            }
+            found.governed(node).into_iter().for_each(|it| found.marked[it.id] = true);
         }
         for node in found.helpers(tree).into_iter().flat_map(Node::descendants) {
             found.marked[node.id] = true;
@@ -78,12 +76,11 @@ impl<'t> Conditional<'t> {
     /// Whether it is a guard that may end every call in this environment.
     fn may_return(&self, statement: Node<'_>) -> bool {
         let guard = statement.of_kind("if_statement");
-        let last = guard.and_then(|it| it.block()?.statements().next_back());
-        let condition = guard.and_then(|it| it.field("condition"));
+        let Some(condition) = guard.and_then(|it| it.field("condition")) else { return false };
+        let last = statement.block().and_then(|it| it.statements().next_back());
         last.is_some_and(|it| it.is("return_statement"))
-            && condition.is_some_and(|it| {
-                self.is_fixed(it) && (holds(it) != Some(false) || it.descendants().any(is_version))
-            })
+            && self.is_fixed(condition)
+            && (holds(condition) != Some(false) || condition.descendants().any(is_version))
     }
 
     /// The private functions that only such code uses.

@@ -102,7 +102,7 @@ impl<'t> Feeds<'t> {
             let Some(key) = key(name).filter(|_| !is_target && name.role() != "attribute") else {
                 continue;
             };
-            let found = name.ancestors().take_while(|it| !it.is_statement()).find_map(|it| {
+            let found = name.ancestors().find_map(|it| {
                 let is_logged = it.passed_to().is_some_and(is_log_call);
                 is_logged.then_some(Use::Log).or(is_message(it).then_some(Use::Message))
             });

@@ -63,7 +63,6 @@ pub fn place(tree: &Tree<'_>, mutants: &[(u32, &Mutant)], first_mark: Mark) -> P
     sites.values().for_each(|site| placer.switch(site));
     placer.mark_loops(tree);
     placer.digest_results(tree);
-    placer.placed.switches.sort_by_key(|switch| switch.mutant);
     Placed { source: placer.rewrite.apply(tree.source), ..placer.placed }
 }
 

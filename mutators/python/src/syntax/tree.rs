@@ -179,3 +179,11 @@ fn first_error(mut cursor: TreeCursor<'_>) -> usize {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_run_of_comments_becomes_one_line_of_the_same_length() {
+        assert_eq!(super::mask("a\n # b\n\t\n # c\nd\n\n# e\n"), "a\n # b \t  # c\nd\n\n# e\n");
+    }
+}

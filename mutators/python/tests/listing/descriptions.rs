@@ -65,6 +65,7 @@ fn quoted_code_is_short_and_on_one_line() {
             (&format!("while {}: pass", name(400)), &name(400)),
             (&format!("while {}: pass", name(401)), &format!("{}…", name(60))),
             (&format!("while go(\n{}): pass", name(400)), "go(…"),
+            (&format!("while go(\r\n{}): pass", name(400)), "go(…"),
         ],
     );
     let is_quoted =
@@ -87,6 +88,8 @@ fn each_branch_says_what_leads_into_it() {
             ("for a in go(b): x + y", "`go(b)` is not empty"),
             ("for a in [*b]: x + y", "`[*b]` is not empty"),
             ("for a in [*b, c]: x + y", ""),
+            ("for a in *b, c: x + y", ""),
+            ("for a in (b, c):\n for d in {e}: x + y", ""),
             ("for a in b: pass\nelse: x + y", "the loop ends without `break`"),
             ("try: pass\nexcept A as a: x + y", "`A` is raised"),
             ("try: pass\nexcept: x + y", "an exception is raised"),
@@ -104,12 +107,13 @@ fn columns_count_characters_in_whatever_order_edits_are_found() {
 }
 
 #[test]
-fn an_edit_that_regroups_a_chain_has_the_chain_as_its_site() {
+fn a_site_is_where_the_chain_case_or_statement_that_changes_begins() {
     let site = |source: &str| last(source, "bitwise").site;
     assert_rows(site, &[("x = a + b | c & d", 4), ("x = a | b << c", 8), ("x = a, b & c", 7)]);
     assert_eq!(last("x = -a ** b", "arithmetic").site, 4);
     assert_eq!(last("x = a or b and c", "logic").site, 4);
     assert_eq!(last("match a:\n case 1 | 2: pass", "match-arm").site, 10);
+    assert_eq!(last("x = 1\ngo()", "statement").site, 6);
 }
 
 #[test]
@@ -133,4 +137,11 @@ fn an_id_follows_the_header_of_its_statement_and_not_the_body() {
     assert_eq!(id("@wrap(a + b)\ndef f(): pass"), id("@wrap(a + b)\ndef f(): go()"));
     assert_eq!(id("x = a + b"), id("if c:\n x = a + b"));
     assert_ne!(id("x = a + b"), id("y = a + b"));
+}
+
+/// Projects commit their decisions under these ids, so another id would void a decision.
+#[test]
+fn an_id_is_the_same_in_every_release() {
+    let ids: Vec<_> = list("if a > 0xA: pass").into_iter().map(|it| it.id.to_string()).collect();
+    assert_eq!(ids, ["16c1216c", "fccb3e78", "7604c760"]);
 }

@@ -1,12 +1,12 @@
 //! Where each filter stops. In these sources, `§` stands before the edit in question.
 
-use unnoticed_model::{Mutant, Mutator, Tier};
+use unnoticed_model::{Mutant, Mutator};
 use unnoticed_python::Python;
 
 use crate::{assert_rows, list};
 
 /// The last mutant that begins at the `§`, which is the narrowest.
-fn marked(source: &str) -> Mutant {
+pub fn marked(source: &str) -> Mutant {
     let at = source.find('§').unwrap();
     let found = list(source.replace('§', "")).into_iter().rfind(|it| it.start == at);
     found.unwrap_or_else(|| Mutant { operator: "none".into(), ..Mutant::default() })
@@ -33,10 +33,11 @@ fn logging_is_what_only_feeds_a_log() {
             "§await self.Logger.info(a)",
             "§metrics.inc(a)",
             "def f(): §log.info(a); log.info(b)",
+            "def f(): §log.info(a)",
             "for a in sorted(b §+ c): log.info(a)",
-            "if log.isEnabledFor(a §+ b): log.info(a)\nelif c: log.info(c)\nelse: log.info(b)",
+            "if log.isEnabledFor(a) §and b: log.info(a)\nelif c: log.info(c)\nelse: log.info(b)",
             "def f():\n if a §> b:\n  c = len(a)\n  log.info(c)\n go()",
-            "def f():\n c = a §+ b\n log.info(c)\n go(d.c)",
+            "def f():\n c = a §+ b\n log.info(c)\n go(d.c, 'c')",
             "def f():\n c = a\n c §+= b\n log.info(c)",
         ],
         &[
@@ -67,6 +68,7 @@ fn a_message_is_text_for_a_person() {
             "add(a§, help=b)",
             "raise Refused(reason=f'{a §+ b}')",
             "error = KeyError(f'{a §+ b}')",
+            "raise Refused('%d' % (a §+ b))",
             "def f():\n c = f'{a §+ b}'\n log.info(c)\n raise A(c)",
         ],
         &[
@@ -85,6 +87,7 @@ fn typing_is_what_only_a_checker_reads() {
         "typing",
         &[
             "x = cast(A §| B, c)",
+            "x = cast((A §| B), c)",
             "if §typing.TYPE_CHECKING: go()",
             "x = §not TYPE_CHECKING",
             "_Name = A §| B",
@@ -96,6 +99,7 @@ fn typing_is_what_only_a_checker_reads() {
         ],
         &[
             "x = cast(A, b §| c)",
+            "x = cast(A, (b §| c))",
             "x = go(a §| b)",
             "if TYPE_CHECKING: pass\nelse: §go()",
             "x = §not a",
@@ -118,6 +122,8 @@ fn a_stub_is_declared_or_refuses_to_run() {
         &["class A(Protocol):\n def f(a=§1): ...", "§@overload\ndef f(a=1): ..."],
         &[
             "def f(a=§1): pass",
+            "def f(a=§1): 'Doc.'",
+            "def f(): §go(); raise NotImplementedError",
             "def f(): §raise ValueError",
             "def f(): §return NotImplementedError",
             "@abstractmethod\ndef f(): §go()",
@@ -143,6 +149,7 @@ fn declarations_are_told_by_name_and_place() {
         &["§assert_never(a)", "if a §> b: raise AssertionError(a)"],
         &[
             "if a §> b: raise ValueError(a)",
+            "if a §> b: raise",
             "if a §> b: assert a\nelse: go()",
             "if a §> b: assert a; go()",
             "while a §> b: assert a",
@@ -152,6 +159,7 @@ fn declarations_are_told_by_name_and_place() {
 
 #[test]
 fn a_branch_for_another_platform_is_passed_over() {
+    let system = if cfg!(target_os = "macos") { "Darwin" } else { "Linux" };
     assert_filter(
         "platform",
         &[
@@ -160,15 +168,17 @@ fn a_branch_for_another_platform_is_passed_over() {
             "if a and WINDOWS: §go()",
             "if WINDOWS or PYPY: §go()",
             "if sys.platform.startswith('win'): §go()",
+            "if sys.platform.startswith('win', 0): §go()",
             "x = sys.platform.§startswith(a)",
-            "if sys.platform not in ('linux', 'darwin'): §go()",
-            "if platform.system() not in ('Linux', 'Darwin'): §go()",
+            &format!("if sys.platform not in ('{}', 'aix'): §go()", system.to_lowercase()),
+            &format!("if platform.system() != '{system}': §go()"),
             "if os.name != 'posix': §go()",
             "if sys.implementation.name != 'cpython': §go()",
             "if platform.python_implementation() != 'CPython': §go()",
             "if sys.hexversion < 3: §go()",
             "if sys.version_info[0] <= 2: §go()",
             "if sys.version_info > (3,): go()\nelse: §go()",
+            "if sys.version_info >= (3,): go()\nelse: §go()",
             "if a: go()\nelif not WINDOWS or b: go()\nelif c: go()\nelse: §go()",
         ],
         &[
@@ -221,6 +231,8 @@ fn a_neutral_operand_or_a_clamp_makes_an_edit_equivalent() {
         "equivalent",
         &[
             "a §+ 0",
+            "a §- 0",
+            "a §** 1",
             "a §<< 0",
             "a §>> 0",
             "a §/= 1",
@@ -273,6 +285,7 @@ fn dropping_a_default_is_equivalent() {
             "go(§shell=False)",
             "go(§exist_ok=False)",
             "sum(a§, 0)",
+            "enumerate(a§, 0)",
             "range(a, b§, 1)",
             "int(a§, 10)",
             "open(a§, 'rt')",
@@ -347,51 +360,4 @@ fn a_letter_that_is_really_in_the_file_is_no_matter_of_encoding() {
     assert_filter("encoding", &[], &["x = §sorted(Z)"]);
     let found = list(b"x = '\xe9'\nreturn '\xe9'");
     assert!(found.len() == 2 && found.iter().all(|it| it.skip.is_none()));
-}
-
-#[test]
-fn only_what_is_in_doubt_stops_blocking() {
-    assert_rows(
-        |source| marked(source).tier == Tier::Advisory,
-        &[
-            ("a.pop(b§, False)", false),
-            ("a.get(b§, flag=False)", false),
-            ("if §not task.ready(): await task", false),
-            ("if §not task.done: await task", false),
-            ("if §task.done(): await task", false),
-            ("if §PY38 or (compat.WIN): go()", true),
-            ("NEW = PY38\nif §NEW: go()", true),
-            ("NEW = a\nif §NEW: go()", false),
-            ("if §_PY38: go()", true),
-            ("if §PY38(): go()", false),
-            ("try: from a import b\nexcept §ImportError as c: pass", true),
-            ("try: import a\nexcept ImportError: §raise A", false),
-        ],
-    );
-}
-
-#[test]
-fn a_check_marks_only_what_it_governs() {
-    assert_rows(
-        |source| marked(source).conditional,
-        &[
-            ("if PY38 §and a: go()", false),
-            ("if a and not (PY38): §go()", true),
-            ("if go(PY38): §go()", false),
-            ("x = a §+ b if PY38 else c", true),
-            ("x = a §+ b if c else PY38", false),
-            ("try: import a; go()\nexcept ImportError: §go()", true),
-            ("try: import a; §go()\nexcept ImportError: pass", false),
-            ("try: import a\nexcept OSError: pass\nelse: §go()", false),
-            ("def f():\n if PY38: go(); return\n §go()", true),
-            ("def f():\n if PY38: go()\n §go()", false),
-            ("def f():\n if a: return\n §go()", false),
-            ("def _f(): §go()\nif WINDOWS and _f(): go()", true),
-            ("def _f(): §go()\nif a and _f(): go()", false),
-            ("def _f(): §go()\nx = WINDOWS and _f()", false),
-            ("def _f(): §go()\n_f()\nif PY38: _f()", false),
-            ("def __f__(): §go()\nif PY38: __f__()", false),
-            ("def _f(): §go()", false),
-        ],
-    );
 }

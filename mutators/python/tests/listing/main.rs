@@ -2,6 +2,7 @@
 
 mod calls;
 mod descriptions;
+mod doubt;
 mod filters;
 mod operators;
 mod outline;

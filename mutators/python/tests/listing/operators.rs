@@ -28,7 +28,7 @@ fn each_sign_has_its_counterpart() {
         &[
             ("a != b, a is b", &["a == b, a is b", "a != b, a is not b"]),
             ("a in b, a not in b", &["a not in b, a not in b", "a in b, a in b"]),
-            ("not a", &["a"]),
+            ("x = not a", &["x = a"]),
             ("f'{not{a}}'", &["f'{ {a}}'"]),
         ],
     );
@@ -187,7 +187,7 @@ fn a_forced_condition_keeps_its_names_and_its_keyword() {
             ("if-a: pass", &["if(False): pass", "if(True): pass"]),
             ("if(a): pass", &["if(False): pass", "if(True): pass"]),
             ("if 0: pass\nelif a: pass", &["elif False: pass", "elif True: pass"]),
-            ("while True: pass\nif 1.5: pass\nif ...: pass\nif 'a' 'b': pass", &[]),
+            ("while True: pass\nif False: pass\nif 1.5: pass\nif ...: pass\nif 'a' 'b': pass", &[]),
         ],
     );
 }
@@ -232,6 +232,8 @@ fn a_case_loses_an_alternative_or_stops_matching() {
             ),
             ("match a:\n case 1: pass\n case _: pass", &["case 1 if False: pass"]),
             ("match a:\n case 1 if b: go()\n case _: go()", &["case _ if False: go()"]),
+            ("match a:\n case 1 if b | c: go()", &[]),
+            ("match a:\n case _: pass; go()", &["case _ if False: pass; go()"]),
             (
                 "match a:\n case 1:\n  match b:\n   case 2 | 3: go()",
                 &["case 1 if False:", "case 3: go()", "case 2: go()"],
@@ -249,6 +251,7 @@ fn a_constant_changes_if_it_has_a_name_or_its_line_has_no_other_edit() {
             ("a = 1_0.5\nb = 1e308", &["a = 22.0"]),
             ("a = b'x'\nreturn 'x', 'y'", &["a = b'XXx'"]),
             ("def f(a=1, b=c + d): pass", &["def f(a=2, b=c + d): pass"]),
+            ("def f(a: int = 1, b=c + d): pass", &["def f(a: int = 2, b=c + d): pass"]),
             ("a.b = 1\na.b = 'x'\ngo(1)", &["a.b = 2"]),
             ("a = 1, 2", &["a = 2, 2"]),
             (
@@ -281,6 +284,7 @@ fn a_pattern_gets_one_edit_for_each_kind_of_part() {
         (r"[]+][^]*]\+", &[r".[^]*]\+"]),
         (r"(?:a){2}?(*)(+)", &[]),
         (r#"a"$"#, &[]),
+        (r#""a$"#, &[r#""a"#]),
     ];
     assert_rows(patterns, rows);
     assert_edits(
@@ -289,6 +293,13 @@ fn a_pattern_gets_one_edit_for_each_kind_of_part() {
             ("regex.match('a' '^b', c)", &["regex.match('a' 'b', c)"]),
             (r"re.match('\\d+' r'$', c)", &[r"re.match('\\d+' r'', c)"]),
             ("re.escape('^a'), other.match('^a'), re.match(f'^{a}'), re.match(go('^a'))", &[]),
+            ("re.compile(a).match('b+'), regex.pattern.count('b+')", &[]),
         ],
     );
+}
+
+#[test]
+fn edits_to_different_ranges_that_leave_the_same_text_are_one() {
+    assert_edits("chain", &[("x = abs(abs(a))", &["x = abs(a)"])]);
+    assert_edits("member", &[("a in (1, 1)", &["a in (1,)"])]);
 }

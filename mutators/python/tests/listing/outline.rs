@@ -26,6 +26,10 @@ fn parentheses_count_only_where_they_regroup() {
         is_layout,
         &[
             ("(a - b) + c", true),
+            ("(a - b) * c", false),
+            ("(a >> b) + c", false),
+            ("(yield a) + b", false),
+            ("[a := (b if c else d)]", true),
             ("(a ** b) ** c", false),
             ("(a < b) < c", false),
             ("a and (not b)", true),
@@ -72,6 +76,8 @@ fn spelling_is_layout_and_meaning_is_not() {
         is_same,
         &[
             ("a; b / a\nb", true),
+            ("# a / # b", true),
+            ("(a + b)(c) / a + b(c)", false),
             ("x = [a,], {b,}, / x = [a], {b}", true),
             ("x = (a, b,) / x = a, b", true),
             ("a[b, c,] / a[b, c]", true),
@@ -134,6 +140,7 @@ fn a_test_is_what_a_runner_would_collect() {
         ],
     );
     assert_eq!(list("@wrap(1 + 2)\ndef test_a(): go()"), []);
+    assert_eq!(list("def test_a(): go()"), []);
     assert_eq!(list("class tests: a + b").len(), 1);
 }
 
@@ -172,6 +179,7 @@ fn a_test_is_skipped_by_a_mark_or_by_its_first_call() {
             ("def test_a(): self.skipTest()", true),
             ("def test_a(): pytest.xfail()", true),
             ("def test_a(): go(); pytest.skip()", false),
+            ("def test_a(): assert a", false),
         ],
     );
 }
@@ -201,6 +209,7 @@ fn a_refusal_points_at_the_fault() {
         &[
             ("a = 1\nif b:\n c = = 2\n", "3:6: invalid syntax"),
             ("a = 1\nb = (c, d", "2:1: invalid syntax"),
+            ("a = 1\ndef f(: pass", "2:7: invalid syntax"),
             ("exec 'a'", "1:1: invalid syntax"),
             ("if a:\n", "1:6: expected an indented block"),
         ],

@@ -77,6 +77,12 @@ fn an_expression_is_switched_unless_its_text_shows_or_it_is_huge() {
 }
 
 #[test]
+fn a_site_has_at_most_a_hundred_switches() {
+    let keywords: Vec<_> = (0..101).map(|index| format!("a{index}=b")).collect();
+    assert_eq!(place("argument", &format!("go({})", keywords.join(", "))).0.switches.len(), 100);
+}
+
+#[test]
 fn a_copy_is_on_one_line_and_keeps_the_value_of_its_strings() {
     assert_holds(
         "logic",
@@ -97,7 +103,7 @@ fn a_copy_is_on_one_line_and_keeps_the_value_of_its_strings() {
 fn a_statement_that_shares_its_line_is_switched_only_as_a_call() {
     assert_switched(
         "statement",
-        &["\ta.b = c", "if a: go()", "go(); go()", "@a\nclass B: pass"],
+        &["\ta.b = c", "\u{feff}a.b = c", "if a: go()", "go(); go()", "@a\nclass B: pass"],
         &["if a: b.c = d", "a.b = c; d", "if a: \\\r\n b.c = d"],
     );
     assert_switched("loop-control", &["while a:\n break"], &["while a:\n continue"]);
@@ -138,7 +144,10 @@ fn an_alternative_is_switched_only_in_a_plain_choice_of_values() {
     );
     assert_holds(
         "match-arm",
-        &[("match a:\n case 1 | True | False: pass", "((a) is (True) or (a) is (False))")],
+        &[
+            ("match a:\n case 1 | True | False: pass", "((a) is (True) or (a) is (False))"),
+            ("match a:\n case 1 | None: pass", "((a) is (None))"),
+        ],
     );
 }
 
@@ -151,10 +160,12 @@ fn a_body_is_switched_if_each_statement_can_be_passed_by() {
             "def f(): pass; go()",
             "def f():\n a = b; c = d",
             "def f():\n with (a as b, c): go()",
+            "def f():\n with (a as b,): go()",
         ],
         &[
             "def f(): a = b",
             "def f():\n go()\n class A: pass",
+            "def f():\n go()\n @a\n class A: pass",
             "def f():\n with a as (b, c): go()",
             "def f():\n with a if b else c as d: go()",
             "def f():\n go()\n with a if b else c as d: go()",
@@ -186,6 +197,7 @@ fn a_block_is_marked_before_its_first_effect() {
             ("if x:\n while a: pass\n y + z", "while (mark(0) and (a))"),
             ("if x:\n for a in b: pass\n y + z", "in (mark(0) and (b))"),
             ("if x:\n with a as b: y + z", "with (mark(0) and (a)) as b"),
+            ("if x:\n with a, b: y + z", "with (mark(0) and (a)), b"),
             ("if x:\n match a:\n  case 1: y + z", "match (mark(0) and (a))"),
             ("if x:\n @a\n def f(): pass\n y + z", "@(mark(0) and (a))"),
             ("if x:\n try: a\n finally: y + z", "try: mark(0); a"),
@@ -218,8 +230,10 @@ fn loops_count_steps_only_in_a_scope_with_a_switch() {
 
 #[test]
 fn results_are_digested_for_the_switches_that_can_reach_a_return() {
-    let is_digested = |operator, source| place(operator, source).0.switches[0].result.is_some();
+    let is_digested =
+        |operator, source| place(operator, source).0.switches.pop().unwrap().result.is_some();
     assert!(is_digested("arithmetic", "def f(): return a + b"));
+    assert!(is_digested("arithmetic", "def f(): pass\ndef g(): a + b\ndef h(): return a + b"));
     assert!(!is_digested("arithmetic", "def f(): a + b; return"));
     assert!(!is_digested("body", "def f(): return a + b"));
     assert_holds("arithmetic", &[("def f(): return a + b + c", "result('3 0 1', ")]);
@@ -228,7 +242,7 @@ fn results_are_digested_for_the_switches_that_can_reach_a_return() {
 #[test]
 fn only_an_operation_that_can_be_repeated_is_probed() {
     assert_probed("arithmetic", &["a + b + c", "a ** b"], &["f'{a + b}'"]);
-    assert_probed("bitwise", &["a & b"], &["a + b & c", "a & -b", "a & await b"]);
+    assert_probed("bitwise", &["a & b"], &["a + b & c", "a + b | c", "a & -b", "a & await b"]);
     assert_probed("member", &["a in (b, c)"], &["a in (b(), c)", "a in (b, c) == d"]);
     assert_probed(
         "chain",
@@ -248,10 +262,31 @@ fn only_an_operation_that_can_be_repeated_is_probed() {
 }
 
 #[test]
+fn an_operation_too_large_to_probe_does_not_keep_the_next_from_being_probed() {
+    let source = format!("{}[b + c:]", "a".repeat(8001));
+    let mutants = list(&source);
+    let numbered: Vec<_> = (0..).zip(&mutants).collect();
+    let switches = Python.place(source.as_bytes(), &numbered, &[], 0).switches;
+    assert!(switches.iter().map(|it| it.probed).eq([false, true]));
+}
+
+#[test]
+fn only_the_first_operand_opens_a_probe_and_only_the_last_closes_it() {
+    let text = text("range", "a[:b:c]");
+    assert_eq!(["first(", "more(", "last("].map(|step| text.matches(step).count()), [1; 3]);
+}
+
+#[test]
 fn a_probe_names_both_versions_of_its_operation() {
     assert_holds("boundary", &[("1 < a", "'values;2;1;o[0] < o[1];0;o[0] <= o[1]'")]);
-    assert_holds("arithmetic", &[("a + b", "'numbers;2;;o[0] + o[1];0;o[0] - o[1]'")]);
-    assert_holds("bitwise", &[("a << b", "'power;2;;o[0] << o[1];0;o[0] >> o[1]'")]);
+    assert_holds(
+        "arithmetic",
+        &[("a + b", "'numbers;2;;o[0] + o[1];0;o[0] - o[1]'"), ("a ** b", "'power;")],
+    );
+    assert_holds(
+        "bitwise",
+        &[("a << b", "'power;2;;o[0] << o[1];0;o[0] >> o[1]'"), ("a >> b", "'power;")],
+    );
     assert_holds("member", &[("a in (b, c)", "'values;2;0;o[0] in o[1:];1;False'")]);
     assert_holds("range", &[("a[b:c]", "'values;3;;o[0][o[1]:o[2]];1;o[0][o[1]:o[2] + -1]'")]);
     assert_holds(
@@ -290,6 +325,7 @@ fn a_condition_is_pure_if_it_only_reads_names_that_the_probe_is_given() {
             (&["a"; 17].join("+"), None),
             ("a.b is None", None),
             ("len(a())", None),
+            ("len(a, b())", None),
             ("go(a)", None),
         ],
     );
