@@ -142,6 +142,6 @@ fn an_id_follows_the_header_of_its_statement_and_not_the_body() {
 /// Projects commit their decisions under these ids, so another id would void a decision.
 #[test]
 fn an_id_is_the_same_in_every_release() {
-    let ids: Vec<_> = list("if a > 0xA: pass").into_iter().map(|it| it.id.to_string()).collect();
-    assert_eq!(ids, ["16c1216c", "fccb3e78", "7604c760"]);
+    let ids: Vec<_> = list("if a > 0xA: b + c").into_iter().map(|it| it.id.to_string()).collect();
+    assert_eq!(ids, ["16c1216c", "fccb3e78", "7604c760", "86655025"]);
 }

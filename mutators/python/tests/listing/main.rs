@@ -67,6 +67,12 @@ fn each_operator_makes_its_example() {
 }
 
 #[test]
+fn each_mutant_comes_from_a_listed_rule() {
+    let listed: Vec<_> = Python.rules().iter().map(|rule| rule.operator.id).collect();
+    assert_eq!(list(SAMPLE).iter().find(|it| !listed.contains(&it.operator.as_str())), None);
+}
+
+#[test]
 fn every_edit_parses_and_gives_a_text_of_its_own() {
     for source in [SAMPLE, include_str!("../samples/patterns.py")] {
         let mut texts = std::collections::HashSet::from([source.as_bytes().to_vec()]);
