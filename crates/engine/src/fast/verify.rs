@@ -95,9 +95,11 @@ impl<'a> Trials<'a> {
             return Ok(None);
         }
         let mut trial = self.trial(&[], selection, Patience::Final);
-        // Alone, a test may do work that the baseline put down to others.
         for (_, allowance) in &mut trial.tests {
-            allowance.steps = 0;
+            // Alone, a test may do work that the baseline put down to others.
+            if !selection.together {
+                allowance.steps = 0;
+            }
             allowance.stuck = Default::default();
             allowance.clock += std::time::Duration::from_secs_f64(self.suite_seconds);
         }

@@ -23,6 +23,7 @@ impl CargoSuite<'_> {
     pub(super) fn record_all(&mut self, only: Option<&[Chosen]>) -> Result<Result<Baseline, Red>> {
         let rustdocs = if only.is_some() { &[][..] } else { &self.built.rustdocs };
         let deadline = Duration::from_secs(self.bench.settings.build_seconds);
+        let shares_state = self.shares_state();
         let (recorded, doctests) = std::thread::scope(|scope| {
             let compile_all = || {
                 rustdocs
@@ -31,7 +32,7 @@ impl CargoSuite<'_> {
                     .collect::<Result<Vec<_>>>()
             };
             let doctests = scope.spawn(compile_all);
-            (self.record_programs(only), doctests.join().expect("it does not panic"))
+            (self.record_programs(only, shares_state), doctests.join().expect("it does not panic"))
         });
         let doctests: Result<Vec<_>, Red> = doctests?.into_iter().collect();
         let (mut recorded, doctests) = match (recorded?, doctests) {
@@ -49,7 +50,6 @@ impl CargoSuite<'_> {
             Err(red) => return Ok(Err(red)),
         }
         self.lean = true;
-        let shares_state = self.shares_state();
         let mut baseline = Baseline::default();
         for Recorded { program, whole, run } in recorded {
             let group = whole.as_ref().map(|whole| whole.name.clone());
@@ -88,7 +88,11 @@ impl CargoSuite<'_> {
     }
 
     /// Runs each test alone. Where one fails that way, its whole program becomes a single test.
-    fn record_programs(&self, only: Option<&[Chosen]>) -> Result<Result<Vec<Recorded>, Red>> {
+    fn record_programs(
+        &self,
+        only: Option<&[Chosen]>,
+        shares_state: bool,
+    ) -> Result<Result<Vec<Recorded>, Red>> {
         let workers = self.bench.workers;
         let wholes = programs(self.bench, &self.built)?;
         let divided =
@@ -98,11 +102,12 @@ impl CargoSuite<'_> {
             let test = Test { name: part.name.clone(), ..Test::default() };
             only.as_ref().is_none_or(|only| only.covers(&test))
         };
-        let parts = wholes
-            .iter()
-            .zip(&divided)
-            .flat_map(|(whole, parts)| parts.iter().map(move |it| (whole, it)));
-        let parts: Vec<_> = parts.filter(|(_, part)| chosen(part)).collect();
+        let mut parts = Vec::new();
+        for (whole, own) in wholes.iter().zip(&divided) {
+            // Survivors then meet the whole program, whose limits are the sum of all its tests'.
+            let takes_all = shares_state && own.iter().any(chosen);
+            parts.extend(own.iter().filter(|it| takes_all || chosen(it)).map(|it| (whole, it)));
+        }
         let runs =
             workers.map(workers.jobs, &parts, |slot, (_, part)| Ok(self.record(slot, part)?.0))?;
         let mut recorded: Vec<Recorded> = Vec::new();
