@@ -54,7 +54,6 @@ pub fn mutants(tree: &Tree, file: &str, options: &Options) -> Vec<Mutant> {
 
 fn candidates<'a>(tree: &'a Tree, options: &Options) -> Vec<Candidate<'a>> {
     let mut found = Vec::new();
-    let mut seen = HashSet::new();
     let mut tests_end = 0;
     for node in tree.nodes() {
         if node.start() >= tests_end && node.is_for_tests() {
@@ -64,9 +63,7 @@ fn candidates<'a>(tree: &'a Tree, options: &Options) -> Vec<Candidate<'a>> {
             continue;
         }
         for (operator, edit) in operators::edits(node, options) {
-            if seen.insert((edit.range.clone(), edit.replacement.clone())) {
-                found.push(Candidate { node, operator, edit });
-            }
+            found.push(Candidate { node, operator, edit });
         }
     }
     found.sort_by_key(|it| it.edit.range.start);

@@ -99,9 +99,7 @@ fn part(node: Node) -> String {
     let tokens = node.tree.tokens;
     let mut words = Vec::new();
     let mut from = node.range_with_attributes().start;
-    for inner in
-        node.subtree().skip(1).filter(|it| matches!(it.kind(), Kind::Block) || is_table(*it))
-    {
+    for inner in node.subtree().filter(|it| matches!(it.kind(), Kind::Block) || is_table(*it)) {
         words.extend(tokens.words(from..inner.start()));
         from = from.max(inner.end());
     }

@@ -31,11 +31,7 @@ pub fn edits(node: Node, _: &Options) -> Option<Vec<Edit>> {
 /// A whole condition, or one link of a chain with a `let` in it, whose bindings must stay.
 pub fn is_forced(node: Node) -> bool {
     let Some(expr) = node.expr() else { return false };
-    let is_link = || {
-        let chain = node.conjunction();
-        chain.is_condition()
-            && chain.expr().is_some_and(shape::binds)
-            && node.parent().expr().is_some_and(shape::binds)
-    };
+    let is_link =
+        || node.conjunction().is_condition() && node.parent().expr().is_some_and(shape::binds);
     (node.is_condition() || is_link()) && !shape::binds(expr) && !matches!(expr, Expr::Lit(_))
 }

@@ -40,10 +40,10 @@ fn is_skippable(node: Node, stmt: &Stmt, options: &Options) -> bool {
             "ensure" => return true,
             // In a private function it guards an invariant, which no test can break.
             "assert" | "assert_eq" | "assert_ne" => {
-                let is_public = node.function().is_some_and(|it| {
-                    it.words().next() == Some("pub") && it.words().nth(1) != Some("(")
-                });
-                return is_public && node.parent().parent().signature().is_some();
+                let function = node.parent().parent();
+                return function.signature().is_some()
+                    && function.words().next() == Some("pub")
+                    && function.words().nth(1) != Some("(");
             }
             name => name == "bail" || name == "panic",
         },

@@ -37,7 +37,6 @@ macro_rules! register {
     };
 }
 
-// Where two propose the same edit to one node, the earlier keeps it.
 register! {
     boundary, negation, logic, condition, arithmetic, bitwise, assignment, body, return_value,
     statement, near_miss, chain, range, error_path, match_arm, loop_control, member, constant, regex

@@ -62,9 +62,6 @@ pub fn find(target: Target) -> Option<Anchor> {
     if super::destructors::may_be_left(target) {
         return None;
     }
-    if mutant.operator == Mutant::BODY {
-        return is_instrumentable(node).then_some(Anchor { node, form: Form::EarlyReturn });
-    }
     let owner = node.owner();
     for candidate in regrouped(target).lineage().take_while(|it| *it != owner) {
         if is_instrumentable(candidate)
@@ -201,8 +198,8 @@ fn returns_mention(node: Node, word: &str) -> bool {
 
 /// Whether the edited expression may be of another type, as `char::to_lowercase` is to its twin.
 fn retypes(Target { mutant, .. }: Target) -> bool {
-    matches!(&*mutant.operator, "chain" | "range" | "member")
-        || matches!(&*mutant.original, "?" | "to_lowercase" | "to_uppercase")
+    matches!(&*mutant.operator, "chain" | "range")
+        || matches!(&*mutant.original, "to_lowercase" | "to_uppercase")
 }
 
 fn has_unique_type(node: Node) -> bool {

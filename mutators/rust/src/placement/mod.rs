@@ -52,7 +52,7 @@ pub fn place<'a>(
     let target = |&(number, mutant): &(u32, &'a Mutant)| Target {
         number,
         mutant,
-        node: tree.covering(mutant.site.min(mutant.start)..mutant.end),
+        node: tree.covering(mutant.range()),
     };
     let mut rest: Vec<Target> = unswitched.iter().map(target).collect();
     let mut sites: BTreeMap<_, (Anchor, Vec<Target>)> = BTreeMap::new();

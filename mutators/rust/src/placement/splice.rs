@@ -14,7 +14,6 @@ pub enum Layer {
     /// The mark of a loop. Copies keep it, so that their runaways are stopped.
     Step,
     Entry,
-    BlockSwitch,
     EarlyReturn,
     /// Copies keep this too, so that their results count.
     Digest,
@@ -137,11 +136,7 @@ impl Splices {
             matches!(layer, Layer::Step | Layer::Digest) && is_inside && !is_edited_out
         };
         let mut pieces = Vec::new();
-        for (&offset, turns) in self
-            .at
-            .range(range.start..=mutant.start)
-            .chain(self.at.range(mutant.end.max(mutant.start + 1)..range.end + 1))
-        {
+        for (&offset, turns) in self.at.range(range.start..=range.end) {
             for (turn, text) in turns {
                 let kept = match *turn {
                     Turn::Open { end, layer, .. } => is_kept(offset..end.0, layer),

@@ -67,14 +67,12 @@ impl Placer<'_> {
                 format!("{{ {head} ("),
                 arms.between(")", " } }"),
             ),
-            Form::Statements => {
-                let layer = if matches!(anchor.node.kind(), Kind::Block) {
-                    Layer::BlockSwitch
-                } else {
-                    Layer::Switch
-                };
-                self.splices.wrap(range, layer, format!("{head} {{ "), arms.between(" }", " }"));
-            }
+            Form::Statements => self.splices.wrap(
+                range,
+                Layer::Switch,
+                format!("{head} {{ "),
+                arms.between(" }", " }"),
+            ),
             Form::EarlyReturn => self.splices.wrap(
                 range,
                 Layer::EarlyReturn,

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use proc_macro2::{Delimiter, Literal, TokenStream, TokenTree};
+use proc_macro2::{Literal, TokenStream, TokenTree};
 use syn::Lit;
 
 /// Words that an expression may follow, so that they never end an operand.
@@ -64,7 +64,7 @@ impl<'a> Tokens<'a> {
                 continue;
             }
             match tree {
-                TokenTree::Group(group) if group.delimiter() != Delimiter::None => {
+                TokenTree::Group(group) => {
                     push(range.start..range.start + 1);
                     open.push((group.stream().into_iter(), Some(range.end - 1..range.end)));
                 }
