@@ -291,3 +291,11 @@ fn the_end_of_a_range_pattern_is_named() {
     let inputs: Vec<_> = ranges.filter_map(|it| Some(it.witness?.condition)).collect();
     assert_eq!(inputs, ["c == 9"]);
 }
+
+#[test]
+fn a_swap_of_the_project_is_filtered_like_any_other() {
+    let options = Options { swaps: vec![("trim_end".into(), "trim".into())], ..Options::default() };
+    let found = Rust.mutants("a.rs", b"fn f() { a.trim_end().is_empty() }", &options).unwrap();
+    let swap = found.into_iter().find(|it| it.replacement == "trim").unwrap();
+    assert_eq!(swap.skip.unwrap().filter, "equivalent");
+}

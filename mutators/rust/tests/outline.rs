@@ -19,14 +19,14 @@ fn tokens_leave_out_what_has_no_meaning() {
 
 #[test]
 fn tests_are_told_from_functions() {
-    let found = outline(
-        "fn f() {} #[cfg(test)] mod tests { fn same(a: u8) { assert_eq!(a, 1) }
-         #[test] fn edge() { same(f()) } #[test] #[ignore] fn idle() { f(); } }",
-    );
+    let source = "fn f() {} trait T { fn bodiless(); } #[cfg(test)] mod tests { fn same(a: u8) { assert_eq!(a, 1) }
+         #[test] fn edge() { same(f()) } #[test] #[ignore] fn idle() { f(); } }";
+    let found = outline(source);
     assert_eq!(found.functions.iter().map(|it| &*it.name).collect::<Vec<_>>(), ["f"]);
     let tests: Vec<_> = found.tests.iter().map(|it| (&*it.name, it.asserts, it.skipped)).collect();
     assert_eq!(tests, [("tests::edge", true, false), ("tests::idle", false, true)]);
     assert_eq!(found.tests[0].mentions, ["f", "same"]);
+    assert_eq!(&source[found.tests[1].range.clone()], "#[test] #[ignore] fn idle() { f(); }");
 }
 
 #[test]
@@ -124,4 +124,14 @@ fn a_condition_ends_with_its_item() {
         |offset| Rust.conditions("a.rs", offset, &|path| (path == "a.rs").then(|| source.into()));
     let end = source.find('}').unwrap();
     assert_eq!((at(end), at(end + 1)), (vec!["x".into()], vec![]));
+}
+
+#[test]
+fn a_condition_holds_ahead_of_the_first_item_and_after_empty_branches() {
+    let at = |source: &str, offset| {
+        Rust.conditions("a.rs", offset, &|path| (path == "a.rs").then(|| source.into()))
+    };
+    assert_eq!(at("#![cfg(x)] fn f() {}", 0), ["x"]);
+    let source = format!("cfg_if! {{ {} {{ fn f() {{}} }} }}", "if #[cfg(x)] {} else ".repeat(8));
+    assert_eq!(at(&source, source.find("fn").unwrap()), ["not(x)"]);
 }

@@ -48,6 +48,7 @@ fn a_switch_keeps_the_order_in_which_values_are_dropped() {
         copy,
         &[
             ("let a = g(); a ~+ b", "{ a - b }"),
+            ("let a = g(); a.~all(|b| c)", "{ a.any(|b| c) }"),
             ("g(); h().i() ~+ b", "{ h().i() - b }"),
             ("let a = g(); h().i() ~+ b", "return { h().i() - b }"),
             ("g!(); h().i() ~+ b", "return { h().i() - b }"),
@@ -181,11 +182,13 @@ fn a_value_whose_type_the_copy_would_change_is_not_wrapped() {
             "g(~5, { || a })",
             "g(~5, if a { || b } else { c })",
             "g(~5, match a { _ => || b })",
+            "match a { A => (0~..n).map(g), _ => b }",
         ],
         &[
             "a.skip(~5)",
             "a.iter()~.rev().count()",
             "g(~5, { || a; })",
+            "g(~5, {})",
             "g(~5, match || a { _ => b })",
             "g(~5, [|| a])",
         ],
@@ -267,6 +270,7 @@ fn a_switch_knows_where_the_edit_is_in_its_copy() {
             ("g(&(a ~<= b), loop { c });", "a < b"),
             ("g(loop { c }, &(a ~+ b));", "a - b"),
             ("fn f() -> u8 ~{ g() }", "0"),
+            ("fn f() -> u8 { if c { return 1 ~+ 2; } g() }", "1 - 2"),
             ("match a { ~A => g(), _ => h() }", "false"),
             ("match a { B(1~..=5) => g(), _ => h() }", "1..5"),
         ],
@@ -280,10 +284,18 @@ fn copies_stop_before_they_swamp_the_file() {
         let placed = Rust.place(source.as_bytes(), &(0..).zip(&all).collect::<Vec<_>>(), &[], 0);
         (placed.switches.len() + placed.evaluations.len(), all.len())
     };
-    let (text, sums) = ("x".repeat(20_000), "1 + 2, ".repeat(80));
-    // Each copy is a little smaller than the file, and a constant is copied twice.
-    assert_eq!(switched(format!("fn f() -> T {{ g(\"{text}\", {sums}) }}")), (67, 80));
-    assert_eq!(switched(format!("const A: T = (\"{text}\", {sums});")), (33, 80));
+    // Copies may add 64 times what the file holds with 1 KiB more, which is here twice the code
+    // that is copied. A constant is copied twice.
+    for (head, code, tail, count) in
+        [("fn f() -> T { ", "g(X)", " }", 128), ("", "const A: T = (X);", "", 64)]
+    {
+        let code =
+            code.replace('X', &format!("\"{}\", {}", "x".repeat(1_000), "1 + 2, ".repeat(count)));
+        let padded = |size: usize| format!("{:size$}", format!("{head}{code}{tail}"));
+        let enough = 2 * code.len() - 1024;
+        assert_eq!(switched(padded(enough)), (count, count));
+        assert_eq!(switched(padded(enough - 1)), (count - 1, count));
+    }
 }
 
 #[test]
@@ -300,6 +312,7 @@ fn no_switch_hides_that_a_const_fn_would_have_to_drop_a_value() {
         needs_a_real_edit,
         &[
             "const fn f(a: A, n: u8) ~{ g(a) }",
+            "struct A; const fn f(a: A) ~{ g(a) }",
             "#[derive(Clone)] struct A; impl A { const fn f(self) ~{ g(self) } }",
             "const fn f() -> u8 { let a = A::new(); ~g(a); 1 }",
             "const fn f() -> u8 { let a = A {}; ~g(a); 1 }",
@@ -315,6 +328,11 @@ fn no_switch_hides_that_a_const_fn_would_have_to_drop_a_value() {
             "const fn f() -> u8 { let a = 1 + n; ~g(a); 1 }",
             "const fn f(a: A) { if ~a.is_set() { g() } h(a) }",
             "const fn f(a: A) -> u8 { g(a, n ~+ 1) }",
+            "const fn f(a: A) -> u8 { a.get() ~+ 1 }",
+            "const fn f(a: f32, b: f64, c: char) ~{ g(a, b, c) }",
+            "const fn f(_: A, n: u8) ~{ g(n) }",
+            "const fn f() -> u8 { let a; a = 1; ~g(a); 1 }",
+            "h(|| { let a = A::new(); ~g(a); 1 })",
         ],
     );
 }

@@ -167,9 +167,11 @@ fn an_equivalent_edit_is_one_that_provably_changes_nothing() {
             "if a.b.c.d ~> e { a.b.c.d } else { e }",
             "match a { ~B => g(), _ => g() }",
             "a.~trim().is_empty()",
+            "a.~trim_start().is_empty()",
         ],
         &[
             "a.~trim().len()",
+            "a.~trim()",
             "a ~* 0",
             "a ~+ 1",
             "a ~& 0",
@@ -258,6 +260,7 @@ fn a_doubt_keeps_to_the_edit_that_it_is_about() {
             "impl A { fn f() { ~free(p); } }",
             "if a.checked_add(b) == c { ~d.checked_add(e)?; }",
             "if a.checked_add(b) == c {} g(); ~d.checked_add(e)?;",
+            "if a.checked_add(b) == c {} if g() {} ~d.checked_add(e)?;",
             "a.checked_add(b)?; c.~min(d);",
             "if ~~n < 9 { m += n % 9; }",
             "if ~~n > 9 { m += n % 9; } else {}",
@@ -289,11 +292,11 @@ fn a_constant_is_doubted_only_if_the_width_of_a_pointer_chooses_it() {
     assert_divides(
         |test| {
             is_doubted(&format!(
-                "const B: u8 = 1; const A: u8 = if {test} {{ C ~+ D }} else {{ E }};"
+                "const B: u8 = 1; trait T {{ const U: u8; }} const A: u8 = if {test} {{ C ~+ D }} else {{ E }};"
             ))
         },
         &["usize::BITS > N", "N == size_of::<usize>()"],
-        &["size_of::<u8>() > N", "g::<usize>() > N", "B > N", "usize::BITS & N"],
+        &["size_of::<u8>() > N", "g::<usize>() > N", "B > N", "U > N", "usize::BITS & N"],
     );
 }
 

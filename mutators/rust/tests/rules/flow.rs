@@ -9,7 +9,9 @@ fn a_body_gets_the_plainest_other_value() {
         replacements("body"),
         &[
             ("fn f() -> bool { g() }", "false; true"),
-            ("fn f() -> u8 { todo!() } fn g() { unimplemented!() } fn h() { unreachable!() }", ""),
+            ("fn f() -> u8 { todo!() }", ""),
+            ("fn f() -> u8 { unimplemented!() }", ""),
+            ("fn f() -> u8 { unreachable!() }", ""),
             ("fn f() -> u8 { todo!(); g() }", "0"),
             ("fn f() -> u8 {}", ""),
             ("fn f() -> (i8,) { g() }", "(0,)"),
@@ -55,6 +57,7 @@ fn a_default_counts_only_if_it_always_exists() {
             "#[other(Default)] struct S;",
             "#[derive(Default)] struct S<T>(T);",
             "impl Clone for S {}",
+            "impl S {}",
             "#[cfg(a)] impl Default for S {}",
             "impl<T> Default for S<T> where T: Copy {}",
         ],
@@ -153,6 +156,7 @@ fn one_of_several_results_is_replaced() {
             ("let a = b.sum(); if c { a } else { d }", "<d>"),
             ("let a: u8 = b.sum(); let d = g(); if c { a } else { d }", "<a><d>"),
             ("if a { g(|| { return b }); } else { c; }", ""),
+            ("if a { g(async { return b }); } else { c; }", ""),
         ],
     );
     assert_each(
@@ -175,6 +179,7 @@ fn a_statement_is_deleted_where_the_rest_still_compiles() {
             "println!();",
             "print!();",
             "tri!(a);",
+            "try!(a);",
             "r#try!(a);",
             "g!()?;",
             "a = b + c;",
@@ -191,6 +196,7 @@ fn a_statement_is_deleted_where_the_rest_still_compiles() {
             "fn f(a: u8) { a = g(); }",
             "fn f(a: &str) { a = g(); }",
             "{ let a; } a = 1;",
+            "let a; fn g() { a = 1; }",
             "if a { g(); } else {}",
             "if a { g(); h() }",
             "fn f() -> u8 { if a { g(); } else {} 1 }",
@@ -208,6 +214,8 @@ fn a_statement_is_deleted_where_the_rest_still_compiles() {
             "a = b.c();",
             "fn f(a: T) { a = g(); }",
             "let a; (a, b) = g();",
+            "let a;a = 1;",
+            "cfg_if! { if #[cfg(x)] { let a; a = 1; } }",
         ],
     );
 }
@@ -222,6 +230,8 @@ fn a_statement_stays_if_it_alone_gives_a_variable_its_type() {
             "let v = HashSet::new(); v.clear(); v.put(1);",
             "let v = None; v.put(1); v.put(2);",
             "let v = None; v.put(1); let n = v.len(); g(v);",
+            "let v = None; v.put(1);v.len() + 1; g(v);",
+            "g({ let v = None; v.put(1); }, v);",
         ],
         &[
             "let v = g(); v.put(1);",

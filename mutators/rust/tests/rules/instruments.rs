@@ -50,6 +50,7 @@ fn a_condition_is_probed_only_if_evaluating_it_has_no_effect() {
             "g(a ~+ b);",
             "assert!(if ~a { b } else { c });",
             "g(&(a ~&& b) == c);",
+            "let d = &(a ~&& b) & c;",
             "match a { ~A => g(), _ => h() }",
         ],
     );
@@ -66,6 +67,7 @@ fn a_boundary_is_probed_only_if_its_operands_can_be_borrowed() {
             "a ~< a.len()",
             "a ~< g(b)",
             "A ~< g(b)",
+            "a[b] ~< g(b)",
             "g(a) ~< g(a)",
             "a ~< a.b + g(1)",
             "a.b ~< c.d",
@@ -139,9 +141,14 @@ fn results_are_digested_only_if_all_of_them_can_be_seen() {
             ("let c = d; h().i() ~+ b", 2),
             ("let (c,) = d[e~..]; g()", 2),
             ("g(~5, return 1); loop {}", 3),
+            ("if c { return ~a; } g()", 3),
+            // The edit takes the result out of the copy.
+            ("if ~c || return 1 {} g()", 2),
         ],
     );
     assert_eq!(place("fn f() -> u8 ~{ g() }").0.matches("::returned(").count(), 2);
+    let around_both = place("fn f() -> u8 { g(1 ~+ 2) }").0;
+    assert!(around_both.contains("::returned(0, match "), "{around_both}");
 }
 
 #[test]
@@ -158,12 +165,17 @@ fn the_branches_to_a_mutant_and_the_loops_beside_it_are_marked() {
             ("fn e() { loop { h(); } } fn f() { g(a ~+ b); }", (1, 1)),
             ("const fn f() { g(a ~+ b); }", (1, 1)),
             ("fn f() -> impl T { (0~..n).map(g) }", (1, 1)),
+            ("h(|| (0~..n).map(g));", (2, 2)),
+            ("const C: F = || { while c { h(); } g(a ~+ b); };", (1, 2)),
             // The copy keeps the mark of a loop, unless the edit takes the loop out.
             ("g(~5, loop { h() });", (1, 3)),
             ("~g(loop { h() });", (1, 2)),
         ],
     );
     assert!(!place("const fn f() { g(a ~+ b); }").0.contains("const"));
+    assert!(
+        place("#![allow(c)] g(a ~+ b);").0.starts_with("fn f() { #![allow(c)] __unnoticed::hit(")
+    );
 }
 
 #[test]
@@ -179,6 +191,7 @@ fn a_constant_is_copied_only_where_the_compiler_would_judge_the_copy() {
         |case| !place(case).1.evaluations.is_empty(),
         &[
             "const A: u8 = B ~+ g();",
+            "const A: i8 = ~-B;",
             "mod m { const A: u8 = B ~+ C; } fn f() {}",
             "fn f() { const A: u8 = B ~+ C; }",
             "const A: bool = cfg!(a) ~&& B;",
@@ -219,6 +232,24 @@ fn a_copy_of_a_constant_is_compared_if_its_type_allows() {
 }
 
 #[test]
+fn the_value_of_a_copy_is_not_named_if_a_cfg_may_change_it() {
+    assert_divides(
+        |other| place(&format!("const A: u8 = B ~+ C; {other}")).0.contains("[(); 0][7]"),
+        &[
+            "const B: u8 = cfg!(x) as u8;",
+            "#[allow(a)] #[cfg(x)] const B: u8 = 1;",
+            "#[cfg(x)] mod m { const B: u8 = 1; }",
+        ],
+        &[
+            "const B: u8 = 1;",
+            "#[allow(a)] const B: u8 = 1;",
+            "#[cfg(x)] fn g() {}",
+            "#[cfg(x)] enum E { V }",
+        ],
+    );
+}
+
+#[test]
 fn a_constant_becomes_a_variable_of_each_function_that_reads_it() {
     let text = place("const N: u8 = ~5; fn f() { g(N, N) } fn g() { N } fn h() {}").0;
     assert!(text.starts_with("fn __unnoticed_N() -> u8 {"), "{text}");
@@ -231,6 +262,7 @@ fn a_constant_becomes_a_variable_of_each_function_that_reads_it() {
             "const N: u8 = ~5; fn f() { let a: [u8; 2]; g([N]) }",
             "const N: u8 = ~5; mod m {} fn f() { N }",
             "fn f() { N } const N: u8 = ~5;",
+            "const N: u8 = ~5; fn f() { g(&{ fn h() { N } }) }",
         ],
         &[
             "const N: u8 = ~5;",
@@ -239,6 +271,7 @@ fn a_constant_becomes_a_variable_of_each_function_that_reads_it() {
             "const N: u8 =\n~5; fn f() { N }",
             "const N: u8 = ~5; include!(\"a\"); fn f() { N }",
             "const N: u8 = ~5; fn f() { m::N }",
+            "const LIMIT: u8 = ~5; fn f() { LIMIT.g::<LIMIT>() }",
             "const N: u8 = ~5; fn f() { [N; 2] }",
             "const N: u8 = ~5; fn f() { assert!(N) }",
             "const N: u8 = ~5; fn f() { g::<[u8; N]>() }",
@@ -271,4 +304,13 @@ fn a_const_fn_without_a_switch_does_not_keep_later_branches_from_their_marks() {
     let all = mutants(source);
     let placed = Rust.place(source.as_bytes(), &[], &(0..).zip(&all).collect::<Vec<_>>(), 0);
     assert_eq!(placed.blocks, [(source.rfind('{').unwrap(), 0)]);
+}
+
+#[test]
+fn switches_come_in_the_order_of_their_numbers() {
+    let source = file("g(a + b); g(a + b);");
+    let all = mutants(&source);
+    let backwards: Vec<_> = (0..).zip(all.iter().rev()).collect();
+    let placed = Rust.place(source.as_bytes(), &backwards, &[], 0);
+    assert!(placed.switches.iter().map(|it| it.mutant as usize).eq(0..all.len()));
 }

@@ -160,6 +160,7 @@ fn only_a_plain_integer_in_safe_running_code_is_shifted() {
             "let a = g(b.len());",
             "let a = g(b.len(), if c { d } else { e });",
             "let n: u8 = g(); let a = b.h(n);",
+            "let n: u8 = g(); let a = h(|n| n, n);",
             "fn f(m: T, n: i8) { let a = g(n); unsafe {} }",
             "fn f(n: u8) { if g() == h { let a = i(n); } }",
         ],

@@ -9,7 +9,8 @@ fn parses(source: &str) -> bool {
 }
 
 #[test]
-fn every_kind_of_expression_is_quoted_whole() {
+fn every_kind_of_expression_is_quoted_whole_but_for_its_attributes() {
+    let quoted = |operand: &str| marked(&format!("~a.checked_add({operand})")).1.replacement;
     for operand in [
         "[a]",
         "async { a }",
@@ -28,7 +29,7 @@ fn every_kind_of_expression_is_quoted_whole() {
         "match a {}",
         "(a)",
         "<A>::B",
-        "..a",
+        "a..",
         "&raw const a",
         "&a",
         "[a; 2]",
@@ -39,11 +40,23 @@ fn every_kind_of_expression_is_quoted_whole() {
         "*a",
         "unsafe { a }",
         "'a: while b {}",
-        "_",
+        "a = b",
+        "g!()",
+        "a.g()",
+        "let A = b",
+        "1",
     ] {
-        let mutant = marked(&format!("~a.checked_add({operand})")).1;
-        assert_eq!(mutant.replacement, format!("Some(a + {operand})"));
+        assert_eq!(quoted(operand), format!("Some(a + {operand})"));
+        assert_eq!(quoted(&format!("#[allow(b)] {operand}")), quoted(operand));
     }
+    assert_each(
+        quoted,
+        &[
+            ("_", "Some(a + _)"),
+            ("..b", "Some(a + ..b)"),
+            ("#[allow(b)] c * d", "Some(a + (c * d))"),
+        ],
+    );
 }
 
 #[test]
@@ -54,6 +67,7 @@ fn quoted_code_is_put_on_one_line() {
         &[
             ("a\n  .b(\n c, // d\n e\n)", "a.b(c, e)"),
             ("g( a )", "g( a )"),
+            ("a[\n b\n]", "a[b]"),
             ("g(\"a\r\nb\", b\"a\nb\", c\"a\nb\", r\"a\")", r#"g("a\nb", b"a\nb", c"a\nb", r"a")"#),
         ],
     );
@@ -74,6 +88,7 @@ fn each_branch_says_what_it_takes_to_enter_it() {
             ("match d { C => a ~+ b }", "`d` matches `C`"),
             ("|| a ~+ b", "the closure is called"),
             ("let c = a ~+ b;", "`f` is called"),
+            ("let m!(a ~+ b);", "`f` is called"),
             ("let C = a ~+ b else {};", "`f` is called"),
             ("while a ~+ b {}", "`f` is called"),
             ("mod m { trait T { fn f() { a ~+ b } } }", "`m::T::f` is called"),
@@ -94,6 +109,7 @@ fn code_is_mutated_unless_it_is_only_for_tests_or_part_of_a_type() {
         },
         &[
             "#[cfg(any())] fn f() X",
+            "#[cfg(true)] fn f() X",
             "#[other(test)] fn f() X",
             "#[cfg(not(test))] fn f() X",
             "#[cfg_attr(test, inline)] fn f() X",
@@ -104,6 +120,7 @@ fn code_is_mutated_unless_it_is_only_for_tests_or_part_of_a_type() {
             "impl S { m!(X); }",
             "trait T { m!(X); }",
             "#![allow(a)] fn f() X",
+            "#! [allow(a)] fn f() X",
             "fn f() { matches!(g!(X), A,) }",
             "cfg_if! { if #[cfg(a)] { g!(X); } }",
             "macro_rules! m { ($a:expr, $b:expr) => { $a + $b } } fn f() { m!(X, c) }",
@@ -111,10 +128,12 @@ fn code_is_mutated_unless_it_is_only_for_tests_or_part_of_a_type() {
         &[
             "#[cfg(any(test, doctest))] fn f() X",
             "#[wasm_bindgen_test] fn f() X",
+            "#[test_matrix([1])] fn f() X",
             "#![cfg(test)] fn f() X",
             "#[cfg_attr(a, test)] fn f() X",
             "#[cfg_attr(a, inline, test)] fn f() X",
             "fn f() { g!(a X) }",
+            "fn f() { g!(1 X) }",
             "fn f() { matches!(a b if X) }",
             "#[cfg(test)] mod m { #[test] fn t() {} fn f() X }",
             "fn f() { #[cfg(test)] a.b(X).c(); }",
@@ -133,6 +152,9 @@ fn the_2015_edition_is_read_too() {
         parses,
         &[
             "type A = Fn(u8);",
+            "type A = Box<Fn(u8) -> u8>;",
+            "fn f(dyn: u8) { g(dyn) }",
+            "trait T { fn f(mut self, u8) {} }",
             "type A = &'a FnMut(u8);",
             "type A = &mut FnOnce(u8);",
             "fn f(await: u8, a: &dyn T, b: Box<dyn 'a + T>, c: &dyn Fn()) {}",
@@ -146,8 +168,10 @@ fn the_2015_edition_is_read_too() {
 
 #[test]
 fn the_limits_are_exact() {
-    let nested = |depth: usize| format!("m!{}{};", "(".repeat(depth), ")".repeat(depth));
-    assert!(parses(&nested(MAX_NESTING)) && !parses(&nested(MAX_NESTING + 1)));
+    for (open, close) in [("(", ")"), ("[", "]")] {
+        let nested = |depth: usize| format!("m!{}{};", open.repeat(depth), close.repeat(depth));
+        assert!(parses(&nested(MAX_NESTING)) && !parses(&nested(MAX_NESTING + 1)), "{open}");
+    }
     // The macro's `!` and its bracket are links too.
     let chain = |links: usize| format!("m!{{{}}}", "+".repeat(links - 2));
     assert!(parses(&chain(10 * MAX_NESTING)) && !parses(&chain(10 * MAX_NESTING + 1)));
@@ -161,11 +185,26 @@ fn a_long_list_is_no_long_chain() {
     assert_divides(
         |part| parses(&format!("macro_rules! m {{ => {} }}", part.repeat(10 * MAX_NESTING + 1))),
         &[
-            "-a;", "-a,", "A => -", "{} a ", "if {} ", "A<B>,", "1 < a,", "a < 1,", "|a| b,",
-            "a || b,", "a? | b,", "#[a]", "a: ",
+            "-a;",
+            "-a,",
+            "A => -",
+            "{} a ",
+            "if {} ",
+            "A<B>,",
+            "1 < a,",
+            "a < 1,",
+            "|a| b,",
+            "a || b,",
+            "a? | b,",
+            "#[a]",
+            "a: ",
+            "while {} ",
+            "a > b,",
+            "|| a,",
         ],
-        &["-a", "{} else ", "A<fn() -> B,", "a > ", "|| |a, b| "],
+        &["-a", "{} else ", "A<fn() -> B,", "a > ", "|| |a, b| ", "A1<B,"],
     );
+    assert!(parses(&format!("type A = B<{}>;", "C,".repeat(10 * MAX_NESTING + 1))));
 }
 
 #[test]
@@ -179,11 +218,15 @@ fn only_a_comma_that_a_formatter_may_change_is_left_out() {
         &[
             ("g!(a,) g::<T,>(a,) g()(a,) _(a,) [a,] S { a, }", 0),
             ("A => {}, B => {}", 0),
+            ("a[b](c,) a?(b,)", 0),
+            ("= (S { a },)", 1),
             ("= (a, b,)", 1),
             ("= (g(a),) = ([a],)", 2),
             ("[a, b]", 1),
         ],
     );
+    let bounds = Rust.outline(b"fn f() where A: B, {} struct S() where A: B,;").unwrap();
+    assert!(bounds.tokens.iter().all(|it| it.text != ","));
 }
 
 #[test]
@@ -194,6 +237,7 @@ fn an_id_rests_on_the_expression_around_the_edit() {
         &[
             "h(); g(a ~+ b, c); i()",
             "if d { g(a ~+ b, c) }",
+            "g(a ~+ b, c,);",
             "h(|| g(a ~+ b, c))",
             "match d { E => g(a ~+ b, c) }",
         ],
@@ -211,4 +255,9 @@ fn an_id_rests_on_the_expression_around_the_edit() {
     assert_ne!(id("matches!(a, B(1~..=5))"), id("matches!(a, C(1~..=5))"));
     assert_eq!(id("if a ~+ b { g() }"), id("if a ~+ b { h() }"));
     assert_eq!(id("g({ c }, a ~+ b)"), id("h({ d }, a ~+ b)"));
+}
+
+#[test]
+fn a_shebang_may_be_all_of_a_file() {
+    assert!(Rust.outline(b"#!/bin/run").unwrap().tokens.is_empty());
 }
