@@ -103,7 +103,10 @@ impl<'a> Node<'a> {
 
     /// Expressions of this function's return type, the plainest first.
     pub fn results(self, options: &Options) -> Vec<String> {
-        self.return_type().map_or_else(|| vec!["()".into()], |ty| values(ty, self, options))
+        let Some(ty) = self.return_type() else { return vec!["()".into()] };
+        // A plain value leaves an `impl Trait` with no type, which a switch would hide.
+        let is_opaque = self.tree.tokens.words(ty.span().byte_range()).any(|word| word == "impl");
+        if is_opaque { Vec::new() } else { values(ty, self, options) }
     }
 }
 

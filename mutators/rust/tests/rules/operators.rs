@@ -269,3 +269,10 @@ fn an_empty_value_is_not_replaced_by_itself_in_another_spelling() {
     let arms = "fn f() -> Vec<u8> { match a { 0 => vec![], _ => vec![1] } }";
     assert_eq!(originals("return-value")(arms), "<vec![1]>");
 }
+
+#[test]
+fn no_plain_value_stands_in_for_an_opaque_type() {
+    let (plain, opaque) =
+        ("fn f(a: impl T) -> Option<u8> { g() }", "fn f() -> Option<impl T> { g() }");
+    assert_divides(applies("body"), &[plain], &[opaque]);
+}
