@@ -129,12 +129,17 @@ impl<'a> Trials<'a> {
         let open = self.ledger.open(open);
         let (live, inert): (Vec<_>, Vec<_>) =
             open.iter().partition(|it| self.reach.can_be_noticed(**it));
-        for number in inert {
+        for number in inert.into_iter().filter(|it| !self.is_bypassed(*it)) {
             let outcome =
                 if self.reach.is_reached(number) { Outcome::Survived } else { Outcome::Unreached };
             self.ledger.settle(number, Settled::new(outcome));
         }
         self.search(live)
+    }
+
+    /// Where some test runs a file past its switches, only a kill counts.
+    fn is_bypassed(&self, mutant: u32) -> bool {
+        self.reach.baseline.bypassed.contains(&self.mutants[mutant as usize].file)
     }
 
     pub fn notice(&self) -> Option<String> {

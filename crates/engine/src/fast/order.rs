@@ -123,3 +123,81 @@ impl Likeness {
         self.0.iter().filter(|(word, _)| name.contains(word)).map(|(_, weight)| weight).sum()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use unnoticed_model::Function;
+    use unnoticed_runner::{Baseline, Fate, Instrumented, Trace};
+
+    use super::*;
+
+    /// The order for the mutant at mark 1, of tests given by name, seconds and trace.
+    fn sorted(tests: [(&str, f64, &str); 3]) -> [usize; 3] {
+        let test = |(name, seconds, log): (&str, f64, &str)| Test {
+            name: name.into(),
+            seconds,
+            trace: Trace::parse(log),
+            ..Test::default()
+        };
+        // These keep the marks of the file from being rare.
+        let others = [("other", 0.0, "h 0\nh 1\nh 2"); 3];
+        let mut baseline = Baseline::default();
+        baseline.tests.extend(tests.map(test).into_iter().chain(others.map(test)));
+        baseline.tests[..3].iter_mut().for_each(|it| it.trace.hits.push((9, 1)));
+        let fates = [1, 0, 2].map(|mark| Fate::Switched { mark, probed: false, result: None });
+        let instrumented = Instrumented { fates: fates.into(), ..Instrumented::default() };
+        let mutants = ["io::Lexer::_parse", "io::Lexer::_parse", "far"].map(|name| {
+            let function = Some(Function { name: name.into(), ..Function::default() });
+            Mutant { file: "src/words.rs".into(), function, ..Mutant::default() }
+        });
+        let past = HashMap::from([(mutants[0].id.clone(), "past".to_owned())]);
+        let reach = Reach::new(&baseline, &instrumented);
+        let order = Order::new(&reach, &mutants, &past, |test| test.name == "changed");
+        match tests[1].0 {
+            "killer" => (0..2).for_each(|_| order.note_kill(&mutants[1], 1)),
+            _ => order.note_kill(&mutants[2], 1),
+        }
+        let mut places = [2, 0, 1];
+        order.sort(0, &mutants[0], &mut places);
+        places
+    }
+
+    #[test]
+    fn each_sign_of_a_likely_killer_makes_up_for_a_multiple_of_the_time() {
+        let signs = [
+            ("past", "", 10_000.0),
+            ("killer", "", 21.0),
+            ("changed", "", 4.0),
+            ("rare", "h 5", 21.0 / (1.0 + 20.0 / 3.0)),
+            ("first_in_file", "h 0", 8.0),
+            ("last_in_file", "h 2", 8.0),
+            ("at_mark", "h 1", 16.0),
+            ("differs", "d 0", 2.0),
+            ("a_parse", "", 7.0),
+            ("a_LEXER", "", 3.0),
+            ("words_parse", "", 9.0),
+        ];
+        for (name, log, times) in signs {
+            let tests = [("quicker", 0.98, ""), (name, times, log), ("slower", 1.02, "")];
+            assert_eq!(sorted(tests), [0, 1, 2], "{name}");
+        }
+    }
+
+    #[test]
+    fn signs_count_among_tests_that_take_no_time() {
+        assert_eq!(sorted([("t", 0.0, ""), ("changed", 0.0, ""), ("u", 0.0, "")]), [1, 0, 2]);
+    }
+
+    #[test]
+    fn a_further_case_of_one_test_waits_for_other_tests() {
+        assert_eq!(sorted([("t[2]", 1.0, ""), ("u", 1.4, ""), ("t[1]", 1.0, "")]), [2, 1, 0]);
+        assert_eq!(sorted([("t[2]", 1.0, ""), ("u", 1.5, ""), ("t[1]", 1.0, "")]), [2, 0, 1]);
+    }
+
+    #[test]
+    fn a_word_of_two_letters_is_no_likeness() {
+        let likeness =
+            |file: &str| Likeness::of(&Mutant { file: file.into(), ..Mutant::default() });
+        assert_eq!(["io.rs", "ion.rs"].map(|file| likeness(file).to("action")), [0, 1]);
+    }
+}

@@ -52,6 +52,7 @@ impl Trials<'_> {
                 }
             }
         }
+        passed.retain(|it| !self.is_bypassed(it.mutant));
         Ok(passed)
     }
 

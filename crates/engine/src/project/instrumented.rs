@@ -125,12 +125,7 @@ impl Run<'_> {
         let order =
             Order::new(&reach, &project.mutants, &self.killers, |test| changed.covers(test));
         let trials = Trials::new(suite, bench, &project.mutants, &reach, order, ledger);
-        // Where some test runs a file past its switches, only a kill counts.
-        let is_bypassed =
-            |number: &u32| baseline.bypassed.contains(&project.mutants[*number as usize].file);
-        switched.retain(|number| !is_bypassed(number) || reach.can_be_noticed(*number));
-        let mut passed = trials.screen(&switched, scouted)?;
-        passed.retain(|passed| !is_bypassed(&passed.mutant));
+        let passed = trials.screen(&switched, scouted)?;
         site.progress.enter(Phase::Confirm);
         trials.confirm(passed)?;
         if !due.is_empty() {

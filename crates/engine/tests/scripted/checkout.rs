@@ -2,20 +2,26 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::process::Command;
 
+use anyhow::Result;
 use camino::Utf8Path;
 use tempfile::TempDir;
 use unnoticed_engine::{Engine, Language, Request, Settings};
 use unnoticed_git::{Cache, Change, Repository};
-use unnoticed_model::{Judged, Judgement};
+use unnoticed_model::{Event, Judged, Judgement};
 
 use crate::language::{Runner, Toy};
+
+/// What it shows, its mutants, its tests, and what is expected.
+pub type Row = [&'static str; 4];
 
 /// A repository whose change is all that has not been committed.
 pub struct Checkout {
     pub settings: Settings,
     pub request: Request,
     pub runner: Runner,
-    repository: Repository,
+    /// As the base's settings have it, where they differ.
+    pub base_runner: Option<Runner>,
+    pub repository: Repository,
     base: Option<&'static str>,
     change: Option<Change>,
     _folder: TempDir,
@@ -28,10 +34,28 @@ impl Checkout {
         git(top, "init -q --template= repo");
         let cache = Cache::at(&top.join("cache")).unwrap();
         let repository = Repository::discover(&top.join("repo"), &cache).unwrap();
-        let (exclude, options, operators, tests, request, runner) = Default::default();
+        let (exclude, options, operators, tests, request, runner, base_runner) = Default::default();
         let settings =
             Settings { exclude, options, operators, tests, jobs: 1, plain: false, budget: None };
-        Self { settings, request, runner, repository, base: None, change: None, _folder: folder }
+        Self {
+            settings,
+            request,
+            runner,
+            base_runner,
+            repository,
+            base: None,
+            change: None,
+            _folder: folder,
+        }
+    }
+
+    /// A project for each row, in a folder named by its number.
+    pub fn of(rows: &[Row]) -> Self {
+        let mut checkout = Self::new();
+        for (folder, [_, code, tests, _]) in rows.iter().enumerate() {
+            checkout.project(&folder.to_string(), code, tests);
+        }
+        checkout
     }
 
     /// `; ` ends a line.
@@ -54,24 +78,40 @@ impl Checkout {
     }
 
     pub fn judge(&mut self) -> Judgement {
-        self.runner.log.lock().unwrap().clear();
+        self.try_judge(&|_| {}).unwrap()
+    }
+
+    pub fn try_judge(&mut self, listener: &(dyn Fn(&Event) + Sync)) -> Result<Judgement> {
+        self.with_engine(|engine, request| engine.judge(request, listener))
+    }
+
+    pub fn list(&mut self) -> Judgement {
+        self.with_engine(|engine, request| engine.list(request)).unwrap()
+    }
+
+    fn with_engine<R>(&mut self, work: impl FnOnce(&Engine, &Request) -> R) -> R {
+        *self.runner.log() = Default::default();
         let (repository, settings) = (&self.repository, &self.settings);
         let change = self
             .change
             .take()
             .unwrap_or_else(|| repository.change_under(self.base, None, &|_| None).unwrap());
-        let languages = &[Language { mutator: &Toy, adapter: Box::new(self.runner.clone()) }];
-        let engine =
-            Engine { repository, change: &change, languages, base_languages: &[], settings };
-        let judgement = engine.judge(&self.request, &|_| {}).unwrap();
+        let both = |runner: &Runner| {
+            [(&Toy("other"), Runner::default()), (&Toy("toy"), runner.clone())]
+                .map(|(mutator, runner)| Language { mutator, adapter: Box::new(runner) })
+        };
+        let (languages, on_base) = (&both(&self.runner), self.base_runner.as_ref().map(both));
+        let base_languages = on_base.as_ref().map_or(&[][..], |it| it);
+        let engine = Engine { repository, change: &change, languages, base_languages, settings };
+        let result = work(&engine, &self.request);
         self.change = Some(change);
-        judgement
+        result
     }
 
     /// The tests and real edits of the last run, each once and in the alphabet's order.
     pub fn ran(&self) -> String {
-        let log = self.runner.log.lock().unwrap();
-        Vec::from_iter(log.iter().map(String::as_str).collect::<BTreeSet<_>>()).join(" ")
+        let log = self.runner.log();
+        Vec::from_iter(log.ran.iter().map(String::as_str).collect::<BTreeSet<_>>()).join(" ")
     }
 }
 
@@ -81,6 +121,10 @@ pub fn outcomes(judgement: &Judgement, folder: &str) -> String {
     let word = |it: &Judged| it.outcome.name().to_owned() + it.killed_by.as_deref().unwrap_or("");
     let own = judgement.mutants.iter().filter(|it| it.mutant.file == file);
     own.map(word).collect::<Vec<_>>().join(" ")
+}
+
+pub fn count(texts: &[String], words: &str) -> usize {
+    texts.iter().filter(|text| text.contains(words)).count()
 }
 
 fn git(folder: &Utf8Path, arguments: &str) {

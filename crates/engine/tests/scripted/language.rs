@@ -1,12 +1,13 @@
 //! Each folder is a project with a `code.toy` of mutants and a `tests.toy` of tests, one a line.
 //! A line is a name and some words, such as `t runs:ab fails:a`. A mutant's name is one letter.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
 
 use anyhow::Result;
 use unnoticed_model::{
-    Block, Function, Id, Mark, Mutant, Mutator, Options, Outline, Placed, Rule, TestFunction,
-    Token, Unparsable,
+    Block, Function, Id, Mark, Mutant, Mutator, Options, Outline, Placed, Rule, Skip, TestFunction,
+    Tier, Token, Unparsable,
 };
 use unnoticed_runner::{Adapter, Bench, FileEdit, Layout, Role, Suite};
 
@@ -42,17 +43,29 @@ impl Line {
     pub fn get(&self, verb: &str) -> &str {
         self.words.iter().find_map(|it| it.strip_prefix(verb)?.strip_prefix(':')).unwrap_or("")
     }
+
+    /// A line that names a function is the whole of it. The others share one.
+    fn function(&self) -> Function {
+        match self.get("in") {
+            "" => Function { name: "parse".to_owned(), ..Function::default() },
+            name => {
+                let (start, end, fingerprint) = (self.start, self.end, self.words.join(" "));
+                Function { name: name.to_owned(), line: 0, start, end, fingerprint }
+            }
+        }
+    }
 }
 
-pub struct Toy;
+/// With its name, which its files end in.
+pub struct Toy(pub &'static str);
 
 impl Mutator for Toy {
     fn language(&self) -> &'static str {
-        "toy"
+        self.0
     }
 
     fn extension(&self) -> &'static str {
-        "toy"
+        self.0
     }
 
     fn rules(&self) -> Vec<&'static Rule> {
@@ -64,16 +77,22 @@ impl Mutator for Toy {
     }
 
     fn mutants(&self, file: &str, source: &[u8], _: &Options) -> Result<Vec<Mutant>, Unparsable> {
-        let block = |name: char| Block { start: name as usize, line: 0, entry: name.into() };
+        // A digit is the block that the mutant on that line guards.
+        let block = |name: char| Block {
+            start: name as usize,
+            line: name.to_digit(10).unwrap_or(0),
+            entry: name.into(),
+        };
         let mutant = |(line, it): (u32, Line)| Mutant {
             id: Id::of([file, &it.name]),
             file: file.to_owned(),
             line,
             start: it.start,
-            end: it.start + 1,
+            end: it.start + it.get("spans").parse().unwrap_or(1),
+            tier: if it.is("advisory") { Tier::Advisory } else { Tier::Blocking },
+            skip: it.is("skip").then(|| Skip { filter: "toy".into(), reason: String::new() }),
             replacement: format!("{} edited", it.name),
-            function: (!it.is("global"))
-                .then(|| Function { name: "parse".to_owned(), ..Function::default() }),
+            function: (!it.is("global")).then(|| it.function()),
             blocks: it.get("inside").chars().map(block).collect(),
             original: it.name,
             ..Mutant::default()
@@ -90,12 +109,13 @@ impl Mutator for Toy {
             range: it.start..it.end,
             parts: it.words.clone(),
             asserts: !it.is("idle"),
-            ..TestFunction::default()
+            skipped: it.is("skip"),
+            mentions: vec![it.get("calls").to_owned()],
         };
         let tests = (1..).zip(&lines).map(test).collect();
         Ok(Outline {
             tokens: lines.iter().map(token).collect(),
-            functions: vec![Function::default()],
+            functions: lines.iter().map(Line::function).collect(),
             tests,
         })
     }
@@ -112,13 +132,40 @@ pub struct Runner {
     /// The run is interrupted when this mutant is first switched on.
     pub interrupt_at: Option<char>,
     pub settings: String,
+    pub has_command: bool,
+    pub lacks_canary: bool,
+    log: Arc<Mutex<Log>>,
+}
+
+#[derive(Default)]
+pub struct Log {
     /// The name of each test that has run, and each real edit as `!a`.
-    pub log: Arc<Mutex<Vec<String>>>,
+    pub ran: Vec<String>,
+    /// Each with its project, in the notation that `work` explains.
+    pub trials: Vec<(String, String)>,
+    /// The mutants of each instrumented build.
+    pub builds: Vec<String>,
+    /// For the tests and the build of each real edit.
+    pub deadlines: Vec<[Option<Duration>; 2]>,
+}
+
+impl Runner {
+    pub fn log(&self) -> MutexGuard<'_, Log> {
+        self.log.lock().unwrap()
+    }
 }
 
 impl Adapter for Runner {
     fn role(&self, _: &Layout, file: &str) -> Role {
-        if file.ends_with("tests.toy") { Role::Test } else { Role::Production }
+        match file {
+            _ if file.ends_with("tests.toy") => Role::Test,
+            _ if file.ends_with("example.toy") => Role::Other("an example"),
+            _ => Role::Production,
+        }
+    }
+
+    fn lends_tests(&self, layout: &Layout, file: &str) -> Result<bool> {
+        Ok(Line::all(&layout.snapshot.read(file)?.unwrap()).iter().any(|it| it.is("lent")))
     }
 
     fn project(&self, _: &Layout, file: &str) -> Option<String> {
@@ -134,11 +181,11 @@ impl Adapter for Runner {
     }
 
     fn has_command(&self) -> bool {
-        false
+        self.has_command
     }
 
     fn canary(&self, _: &str) -> Option<&'static [u8]> {
-        Some(CANARY)
+        (!self.lacks_canary).then_some(CANARY)
     }
 
     fn settings(&self) -> String {

@@ -1,14 +1,20 @@
 //! What is said of survivors, and of the tests themselves.
 
-use unnoticed_engine::Examine;
+use unnoticed_engine::{Examine, Request};
 use unnoticed_model::{Difference, Evidence, Id, Judgement, TestRecord, TurnAway};
 
 use crate::checkout::Checkout;
+use crate::{SECRET, has_own_process};
 
 crate::scenarios![
     a_survivor_comes_with_what_the_tests_saw,
     tests_are_judged_by_what_they_kill,
-    a_weakened_test_loses_kills_in_unchanged_code,
+    a_changed_result_is_only_claimed_where_both_are_known,
+    a_test_is_credited_with_every_way_of_noticing,
+    whole_files_have_all_their_idle_tests_named,
+    an_outcome_comes_with_its_reason,
+    a_list_is_in_order_and_runs_nothing,
+    no_secret_is_reported,
 ];
 
 fn a_survivor_comes_with_what_the_tests_saw() {
@@ -78,15 +84,75 @@ fn tests_are_judged_by_what_they_kill() {
     }
 }
 
-fn a_weakened_test_loses_kills_in_unchanged_code() {
+fn a_changed_result_is_only_claimed_where_both_are_known() {
     let mut checkout = Checkout::new();
-    checkout.project("p", "a; b; c", "t fails:ab runs:c; u idle");
+    let tests = "t apart blurs:ae; u apart blurred changes:b; v apart void runs:c; \
+                 w apart runs:de; x apart changes:f; y apart blurs:f";
+    checkout.project("p", "a; b; c; d; e; f", tests);
+    checkout.project(
+        "q",
+        "g import; h global",
+        "t changes:g takes:2; u runs:h; v changes:h takes:9",
+    );
+    let judged = checkout.judge().mutants;
+    let changed = judged.iter().map(|it| it.evidence.as_ref().unwrap().result_changed);
+    let (yes, no) = (Some(true), Some(false));
+    assert_eq!(changed.collect::<Vec<_>>(), [None, None, None, no, None, yes, yes, yes]);
+}
+
+fn a_test_is_credited_with_every_way_of_noticing() {
+    let mut checkout = Checkout::new();
+    let tests = "t spins:a runs:b; u spins:a; v fails:a; w runs:a; x runs:c";
+    checkout.project("p", "a; b import fatal; c", tests);
+    checkout.request.examine = Examine::Changed;
+    let expected = ["::t ab/ab/?", "::u a/a/?", "::v a/a/?", "::w a//?", "::x c//?"];
+    assert_eq!(records(&checkout.judge()), expected);
+}
+
+fn whole_files_have_all_their_idle_tests_named() {
+    let mut checkout = Checkout::new();
+    checkout.project("p", "a", "t fails:a; u idle; v idle skip; w idle runs:a");
+    checkout.write("p/example.toy", "# tests; x idle");
+    checkout.write("p/notes.txt", "# tests; y idle");
     checkout.commit();
-    checkout.project("p", "a; b; c", "t fails:b runs:ac; u idle");
-    (checkout.request.lost_kills, checkout.request.examine) = (true, Examine::All);
+    checkout.request = Request { examine: Examine::All, ..Request::whole_repository() };
     let judgement = checkout.judge();
-    let [lost] = &judgement.mutants[..] else { panic!("one kill is lost, and no more is said") };
-    assert_eq!((&*lost.mutant.original, lost.outcome.name()), ("a", "survived"));
-    assert_eq!(lost.killed_on_base_by.as_deref(), Some("::t"));
-    assert_eq!(records(&judgement), [""; 0], "an idle test is no news unless it has changed");
+    assert_eq!(records(&judgement), ["::t a/a/a", "::w a//", "p/tests.toy::u //?"]);
+    let places: Vec<_> = judgement.tests.iter().map(|it| (it.line, it.changed)).collect();
+    assert_eq!(places, [1, 4, 2].map(|line| (Some(line), false)));
+    checkout.project("p", "a", "t fails:a; u idle; z idle takes:1");
+    assert_eq!(records(&checkout.judge()), ["::t a/a/a", "p/tests.toy::z //?"]);
+}
+
+fn an_outcome_comes_with_its_reason() {
+    let mut checkout = Checkout::new();
+    checkout.project("p", "a; b; c; d fate:equal; e fate:unviable", "t fails:a spins:b hangs:c");
+    let judged = checkout.judge().mutants;
+    let details = [0, 1, 2, 4].map(|at| judged[at].detail.as_deref().unwrap());
+    let by_count = "ran far more steps than without the edit";
+    assert_eq!(details, ["it failed", by_count, "it did not end", "error"]);
+    assert_eq!(judged[3].mutant.skip.as_ref().unwrap().filter, "equivalent");
+}
+
+fn a_list_is_in_order_and_runs_nothing() {
+    let mut checkout = Checkout::new();
+    checkout.project("p", "a; b skip; c", "t fails:a");
+    assert_eq!(
+        crate::checkout::outcomes(&checkout.list(), "p"),
+        "inconclusive skipped inconclusive"
+    );
+    assert_eq!(checkout.ran(), "");
+}
+
+fn no_secret_is_reported() {
+    if !has_own_process("no_secret_is_reported") {
+        return;
+    }
+    let mut checkout = Checkout::new();
+    let tests = format!("t[{SECRET}] fails:a runs:b; r[{SECRET}] reader");
+    checkout.project("p", "a; b; c fate:edit", &tests);
+    checkout.project("q", "a", &format!("t[{SECRET}] red"));
+    let judgement = checkout.judge();
+    let said = format!("{:?}", (judgement.mutants, judgement.notices, judgement.problems));
+    assert_eq!((said.matches(SECRET).count(), said.matches("[TOY_TOKEN]").count()), (0, 4));
 }

@@ -2,7 +2,7 @@
 
 use unnoticed_engine::Examine;
 
-use crate::checkout::{Checkout, outcomes};
+use crate::checkout::{Checkout, count, outcomes};
 use crate::reports::records;
 
 crate::scenarios![
@@ -10,6 +10,11 @@ crate::scenarios![
     after_an_edit_to_tests_only_these_run,
     an_added_test_leaves_the_evidence_of_the_others,
     all_runs_again_where_the_last_run_knew_too_little,
+    only_an_edit_that_is_plainly_to_tests_alone_keeps_kills,
+    an_edit_outside_test_functions_keeps_nothing,
+    an_update_that_is_cut_short_keeps_nothing,
+    the_last_killer_is_tried_first,
+    a_rerun_keeps_what_was_learnt_of_the_suite,
 ];
 
 #[track_caller]
@@ -87,4 +92,83 @@ fn all_runs_again_where_the_last_run_knew_too_little() {
     checkout.project("p", "a", "t fails:a; u runs:a");
     checkout.request.examine = Examine::Changed;
     assert_eq!(records(&checkout.judge()), ["::t a/a/?", "::u a//?"]);
+}
+
+fn only_an_edit_that_is_plainly_to_tests_alone_keeps_kills() {
+    let checkout = &mut Checkout::new();
+    // `t` is in a file that never changes, so it runs only when all does.
+    checkout.project("p", "a fickle", "t fails:a");
+    checkout.write("p/more_tests.toy", "# tests; u");
+    expect(checkout, "killed::t", "t u");
+    let steps = [
+        ("# tests; ; u", ""),
+        ("# tests; # helper; u", "u"),
+        ("# tests; # helper; u; v", "v"),
+        ("# tests; # helper; u", "t u"),
+        ("# tests; # other helper; u", "t u"),
+        ("# tests; # other helper; u; v[1]; v[2]", "t u v[1] v[2]"),
+        ("# tests; # other helper; u; v[2] takes:1", "t u v[2]"),
+        ("# tests; # other helper; u lent", "t u"),
+        ("# tests; # other helper; u feature", "!a t u"),
+    ];
+    for (tests, ran) in steps {
+        checkout.write("p/more_tests.toy", tests);
+        expect(checkout, "killed::t", ran);
+    }
+}
+
+fn an_edit_outside_test_functions_keeps_nothing() {
+    let checkout = &mut Checkout::new();
+    checkout.project("p", "a", "t fails:a");
+    checkout.write("p/example.toy", "# tests; x");
+    checkout.judge();
+    let steps = [
+        ("p/example.toy", "# tests; # helper; x"),
+        ("p/helpers_for_tests.toy", "# helper"),
+        ("p/empty.other", ""),
+    ];
+    for (file, text) in steps {
+        checkout.write(file, text);
+        expect(checkout, "killed::t", "t");
+    }
+    let root = checkout.repository.root();
+    std::fs::remove_file(root.join("p/helpers_for_tests.toy")).unwrap();
+    checkout.write("p/renamed_tests.toy", "# helper");
+    expect(checkout, "killed::t", "t");
+    checkout.runner.settings = "other".to_owned();
+    expect(checkout, "killed::t", "t");
+}
+
+fn an_update_that_is_cut_short_keeps_nothing() {
+    let checkout = &mut Checkout::new();
+    checkout.project("p", "a; b", "t fails:ab; u fails:a takes:1");
+    checkout.judge();
+    checkout.project("p", "a; b", "t apart runs:ab; u fails:a takes:1");
+    checkout.runner.interrupt_at = Some('b');
+    expect(checkout, "inconclusive inconclusive", "t");
+    checkout.runner.interrupt_at = None;
+    expect(checkout, "killed::u survived", "t u");
+}
+
+fn the_last_killer_is_tried_first() {
+    let checkout = &mut Checkout::new();
+    checkout.project("p", "a", "t runs:a; u fails:a");
+    checkout.judge();
+    checkout.project("p", "a; b", "t runs:a; u fails:a");
+    checkout.judge();
+    assert_eq!(checkout.runner.log().trials[0].1, "a:u");
+}
+
+fn a_rerun_keeps_what_was_learnt_of_the_suite() {
+    let checkout = &mut Checkout::new();
+    checkout.request.examine = Examine::Changed;
+    checkout.project("p", "a; b", "t noted bypass fails:a");
+    checkout.judge();
+    expect(checkout, "killed::t survived", "");
+    checkout.project("p", "a; b", "t noted bypass fails:a; u past:b");
+    let judgement = checkout.judge();
+    assert_eq!(outcomes(&judgement, "p"), "killed::t killed::u");
+    assert_eq!(count(&judgement.notices, "the runner's own"), 1);
+    checkout.project("p", "a; b", "t noted bypass fails:a; u runs:ab");
+    assert_eq!(records(&checkout.judge()), ["::t a/a/?", "::u ab//?"]);
 }
