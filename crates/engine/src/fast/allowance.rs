@@ -25,7 +25,7 @@ impl Usual {
         };
         let (stuck, clock) = if patience == Patience::First { (0.05, 1.0) } else { (0.2, 6.0) };
         Allowance {
-            steps: self.steps.saturating_mul(10) + 10_000,
+            steps: self.steps.saturating_mul(10).saturating_add(10_000),
             processor: time(3.0, 0.15),
             stuck: time(3.0, stuck),
             clock: time(5.0, clock),
@@ -45,5 +45,7 @@ mod tests {
         };
         assert_eq!(limits(Patience::First), (10_070, [230_150, 230_050, 251_000]));
         assert_eq!(limits(Patience::Final), (10_070, [230_150, 230_200, 256_000]));
+        let endless = Usual { steps: 1 << 63, seconds: 0.0, warm_up: 0.0 };
+        assert_eq!(endless.allowance(Patience::First).steps, u64::MAX);
     }
 }

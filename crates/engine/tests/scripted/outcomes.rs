@@ -66,6 +66,9 @@ const HIDING: &[Row] = &[
     ["nor does it by hiding it from some tests",
      "a; b behind:a; c", "s; t runs:abc; u sees:b; v direct runs:b; w; x; y",
      "survived killed::u survived"],
+    ["nor from a group of which the runner tells as a whole",
+     "a; b behind:a", "t runs:ab lumped; u sees:b; v direct runs:b group:y; z takes:9",
+     "survived killed::u"],
     ["survivors that hide each other both get a run",
      "a behind:b; b behind:a", "t runs:ab; u", "survived survived"],
     ["a test with a process of its own is not left out for the whole suite",
@@ -126,6 +129,7 @@ fn what_is_not_the_mutants_doing_is_no_kill() {
 fn what_a_mutant_leaves_in_the_worktree_kills_no_other() {
     let rows = &[["", "a; b; c", "t tidy soils:a runs:bc", "survived survived survived"]];
     assert_eq!(judge_every_way(rows), 2);
+    assert_eq!(judge_every_way(&[["nor does the baseline", "a", "t dirty runs:a", "survived"]]), 2);
 }
 
 fn what_scouts_learn_of_a_flaky_test_is_kept() {
@@ -147,6 +151,8 @@ fn a_flaky_test_kills_nothing() {
          "a", "t runs:a flakes:2,5,7,9,11,13,15,17,19", "survived"],
         ["a kill is reviewed when its test turns out flaky",
          "a; b", "t runs:ab flakes:2,4,5", "survived survived"],
+        ["so must one that has failed the whole suite by itself",
+         "b", "t runs:b flakes:2,3,4,5,6,7,8,10", "survived"],
         ["a flaky test can still kill", "a; b", "t runs:a fails:b flakes:2", "survived killed::t"],
         ["a test that has begun to fail by itself", "a", "t runs:a breaks:2", "inconclusive"],
         ["a test that does not clean up after a failure",
@@ -187,13 +193,14 @@ fn real_edits_take_what_no_switch_can() {
          "o", "t misplaced noted fails:o", "killed::t"],
         ["all is edited if no switch can be placed", "p", "t unplaceable fails:p", "killed::t"],
         ["a switch that is never met again", "l behind:l", "t runs:l", "survived"],
+        ["not even by a flaky test", "q behind:q", "t runs:q flakes:3", "survived"],
         ["a slower way is tried first", "i", "t unforkable fails:i", "killed::t"],
         ["all is edited if only the instrumented suite fails",
          "j; k", "t unswitchable fails:j", "killed::t survived"],
     ];
     let mut checkout = Checkout::of(rows);
     let notices = judge(&mut checkout, rows).notices;
-    assert_eq!(checkout.ran(), "!a !b !c !d !e !g !h !j !k !l !m !n !p !x !z r s t");
+    assert_eq!(checkout.ran(), "!a !b !c !d !e !g !h !j !k !l !m !n !p !q !x !z r s t");
     assert_eq!(count(&notices, "2/code.toy fails them: ::r, ::s"), 1);
     assert_eq!(count(&notices, "only when instrumented (::t)"), 1);
     assert_eq!(count(&notices, "only when instrumented (error)"), 1);

@@ -23,12 +23,14 @@ fn a_suite_that_cannot_judge_is_a_problem() {
         ["", "a", "t endless", "::t reaches a cap"],
     ];
     let mut checkout = Checkout::of(rows);
+    checkout.write("code.toy", "a");
     // What scouts kill before the baseline turns red does not count.
     (checkout.settings.jobs, checkout.runner.eager) = (2, true);
     let Judgement { problems, notices, mutants, .. } = checkout.judge();
     assert!(mutants.iter().all(|it| it.was_not_run()));
     assert_eq!(count(&notices, "instrumented"), 0);
     assert_eq!(rows.map(|row| count(&problems, row[3])), [1; 6]);
+    assert_eq!(count(&problems, "found no toy tests; add one"), 1, "the top folder has no name");
 }
 
 fn a_red_test_is_compared_with_the_base() {

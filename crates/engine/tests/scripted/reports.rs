@@ -22,7 +22,7 @@ fn a_survivor_comes_with_what_the_tests_saw() {
     let code = "a probed; b probed; c; d; e import; f inside:xyz; g inside:xy; h inside:w; i; \
                 j fate:edit; k fate:off";
     let tests = "t runs:ab value:10,9 enters:x; u runs:a differs:b value:9 enters:xy; \
-                 v runs:ad; w changes:c; z_parse runs:a fails:i";
+                 v runs:ad; w changes:c value:1,2,3,4,5,6,7; z_parse runs:a fails:i";
     checkout.project("p", code, tests);
     let judged = checkout.judge().mutants;
     let seen: Vec<_> = judged.iter().flat_map(|it| it.evidence.clone()).collect();
@@ -37,6 +37,7 @@ fn a_survivor_comes_with_what_the_tests_saw() {
             (Difference::Unknown, Some(false)),
         ]
     );
+    assert_eq!(c.values.concat(), "123456");
     assert_eq!((d.at_import, e.at_import, e.hits), (false, true, 1));
     let nearest = [a, b, f, g, h].map(|it| it.tests.concat());
     assert_eq!(nearest, ["::z_parse::t::u", "::u", "::u", "::u", "::z_parse"]);
@@ -91,13 +92,13 @@ fn a_changed_result_is_only_claimed_where_both_are_known() {
     checkout.project("p", "a; b; c; d; e; f", tests);
     checkout.project(
         "q",
-        "g import; h global",
-        "t changes:g takes:2; u runs:h; v changes:h takes:9",
+        "g import; h global; i void",
+        "t changes:gi takes:2; u runs:h takes:2; v changes:h takes:9",
     );
     let judged = checkout.judge().mutants;
     let changed = judged.iter().map(|it| it.evidence.as_ref().unwrap().result_changed);
     let (yes, no) = (Some(true), Some(false));
-    assert_eq!(changed.collect::<Vec<_>>(), [None, None, None, no, None, yes, yes, yes]);
+    assert_eq!(changed.collect::<Vec<_>>(), [None, None, None, no, None, yes, yes, yes, None]);
 }
 
 fn a_test_is_credited_with_every_way_of_noticing() {

@@ -148,6 +148,13 @@ fn an_update_that_is_cut_short_keeps_nothing() {
     expect(checkout, "inconclusive inconclusive", "t");
     checkout.runner.interrupt_at = None;
     expect(checkout, "killed::u survived", "t u");
+    // Nor does an update build on a run that was cut short.
+    checkout.project("p", "a; b; c", "t fails:a; u runs:bc");
+    checkout.runner.interrupt_at = Some('c');
+    checkout.judge();
+    checkout.project("p", "a; b; c", "t fails:a; u runs:bc; v");
+    checkout.runner.interrupt_at = None;
+    expect(checkout, "killed::t survived survived", "t u v");
 }
 
 fn the_last_killer_is_tried_first() {

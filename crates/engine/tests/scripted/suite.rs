@@ -218,7 +218,8 @@ impl Suite for Scripted<'_> {
                 "off" => Fate::NotBuilt { why: "cfg".to_owned(), features: vec!["std".to_owned()] },
                 _ if line.is("fickle") && self.has("feature") => Fate::NeedsEdit,
                 _ => {
-                    let (probed, result) = (line.is("probed"), Some(RESULTS + mark));
+                    let (probed, result) =
+                        (line.is("probed"), (!line.is("void")).then_some(RESULTS + mark));
                     Fate::Switched {
                         mark: line.get("mark").parse().unwrap_or(mark),
                         probed,
@@ -291,6 +292,10 @@ impl Suite for Scripted<'_> {
         let (how, sealed) = (if trial.together { '=' } else { ':' }, sign(trial.sealed, "*"));
         let entry = format!("{beside}{import}{on}{how}{names}{sealed}");
         self.runner.log().trials.push((self.bench.project.to_owned(), entry));
+        let count = self.runner.log().trials.iter().filter(|it| it.0 == self.bench.project).count();
+        if self.tests.iter().any(|it| it.get("stops").parse() == Ok(count)) {
+            bail!(Interrupted);
+        }
         let start = |on: &str| Process {
             on: on.into(),
             is_crowded,
@@ -329,6 +334,13 @@ impl Suite for Scripted<'_> {
                     return Ok(result);
                 }
             }
+        }
+        // As libtest does, it may tell only of whole groups.
+        if trial.together && self.has("lumped") {
+            for run in &mut result.runs {
+                run.name = find(&run.name).unwrap().get("group").to_owned();
+            }
+            result.runs.dedup_by(|later, first| later.name == first.name);
         }
         Ok(result)
     }

@@ -15,6 +15,7 @@ crate::scenarios![
     beside_other_workers_only_a_sealed_failure_counts,
     what_scouts_settle_is_not_tried_again,
     a_test_is_examined_no_further_than_was_asked,
+    nothing_runs_after_an_interrupt,
 ];
 
 /// Compares the trials that have one of `signs`, in any order if there are several jobs.
@@ -79,8 +80,6 @@ fn the_likeliest_tests_go_first_and_the_rest_by_the_cheapest_way() {
          "^a:tw ^a:u ^a=tuvwz"],
         ["a killer of a neighbour goes first",
          "a; b", "t apart runs:ab; u apart fails:ab takes:0.02", "a:t a:u :u a:u b:u b:u"],
-        ["even where only the whole suite found it",
-         "a import; b import", "t; u sees:ab takes:0.02", "^a:t ^b:t ^a=tu ^b=tu ^:u ^a:u ^b:u"],
         ["a test that is alone in its process needs no second run", "a", "t runs:a; u group:b", "a:t"],
     ];
     expect(rows, ALL, |_| {});
@@ -89,7 +88,7 @@ fn the_likeliest_tests_go_first_and_the_rest_by_the_cheapest_way() {
 fn survivors_share_a_run_unless_they_clash() {
     #[rustfmt::skip]
     let rows = &[
-        ["strangers share", "a; b; c", "t runs:abc; u; v group:b", "abc=tu"],
+        ["strangers share", "a; b; c", "t runs:abc; u; v group:b; w apart runs:a", "abc=tu"],
         ["one switch has one setting", "a; b mark:0", "t runs:ab; u", "a=tu b=tu"],
         ["edits that overlap", "a spans:12; b", "t runs:ab; u", "a=tu b=tu"],
         ["edits that only touch", "a spans:11; b", "t runs:ab; u", "ab=tu"],
@@ -101,6 +100,11 @@ fn survivors_share_a_run_unless_they_clash() {
         ["what makes shared state runs alone",
          "a; b global; c; d", "t runs:abd shares:c; u", "b=tu c=tu ad=tu"],
         ["earlier files are left out", "a; b", "s file:b; t runs:a; u file:c runs:b", "ab=tu"],
+        ["for a single one too", "a", "s file:b; t runs:a; u", "a=tu"],
+        ["unless a test is known to need another",
+         "a; b; c", "r file:b; s needs:r runs:c; t runs:ab", "c=rst ab=rst"],
+        ["a suite that fails by itself gets three more tries",
+         "a", "t runs:a breaks:2", "a=t a=t =t a=t =t a=t =t"],
         ["a hidden one gets another run", "a; b behind:a; c", "t runs:abc; u", "abc=tu b=tu"],
     ];
     expect(rows, &['='], |_| {});
@@ -142,6 +146,11 @@ fn beside_other_workers_only_a_sealed_failure_counts() {
         ["a failure in the whole suite is verified on the spot",
          "a import; b import in:f", "t; u sees:a takes:0.02",
          "~^a:t ~^b:t ~^a=tu ~^b=tu ~^:u* ~^a:u*"],
+        ["code at import meets its neighbours' killers before the whole suite",
+         "a import; b import; c import; d import; e",
+         "t runs:abcd shares:e takes:2; u homeless fails:b sees:a runs:d takes:99",
+         "~^a:t ~^b:t ~^b:u ~^:u* ~^b:u* ~^c:t ~^d:t ~^d:u ~e:t \
+          ~^a:u ~^a:u* ~^c:u ~^c=tu ~^d=tu ~e=tu"],
     ];
     expect(rows, ALL, |checkout| checkout.settings.jobs = 2);
     #[rustfmt::skip]
@@ -179,4 +188,26 @@ fn a_test_is_examined_no_further_than_was_asked() {
         ["a survivor tells nothing", "a", "t apart runs:a", "a:t"],
     ];
     expect(rows, &['a', 'b'], |it| it.request.examine = Examine::ChangedUntilKill);
+}
+
+fn nothing_runs_after_an_interrupt() {
+    // Each with the number of its trials, of which each in turn is the one that is interrupted.
+    let ways = [
+        ("a", "t; u needs:t fails:a", 7),
+        ("a; b", "t runs:ab flakes:2,4,5", 8),
+        ("a", "t port fails:a; u fails:a takes:0.02", 7),
+    ];
+    let stops = ways.iter().flat_map(|way| (1..=way.2).map(move |last| (way, last)));
+    let mut checkout = Checkout::new();
+    for (at, ((code, tests, _), last)) in stops.clone().enumerate() {
+        checkout.project(&at.to_string(), code, &format!("{tests} stops:{last}"));
+    }
+    checkout.request.examine = Examine::Changed;
+    checkout.judge();
+    assert!(!checkout.ran().contains('!'));
+    for (at, (way, last)) in stops.enumerate() {
+        let trials =
+            checkout.runner.log().trials.iter().filter(|it| it.0 == at.to_string()).count();
+        assert_eq!(trials, last, "{way:?}");
+    }
 }
