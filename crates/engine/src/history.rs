@@ -175,14 +175,18 @@ impl<'a> Split<'a> {
 
 pub fn inputs(site: &Site, project: &Project) -> Result<String> {
     let settings = site.engine.settings;
-    let mut variables = unnoticed_process::environment(&settings.tests.pass_env);
-    variables.retain(|name, _| !INCIDENTAL.iter().any(|start| name.starts_with(start)));
+    let variables = lasting(unnoticed_process::environment(&settings.tests.pass_env));
     let program = env::current_exe()?.metadata().map(|it| (it.len(), it.modified().ok()))?;
     Ok(fingerprint([
         format!("{program:?} {variables:?} {:?} {}", settings.tests, settings.plain),
         project.language.adapter.settings(),
         site.engine.repository.carried_fingerprint(&settings.tests.carry)?,
     ]))
+}
+
+fn lasting(mut variables: BTreeMap<String, String>) -> BTreeMap<String, String> {
+    variables.retain(|name, _| !INCIDENTAL.iter().any(|start| name.starts_with(start)));
+    variables
 }
 
 pub fn modified(path: &Utf8PathBuf) -> Option<SystemTime> {
@@ -200,4 +204,15 @@ pub fn save(site: &Site, name: &str, value: &impl Serialize) -> Result<()> {
     serde_json::to_writer(&mut draft, value)?;
     draft.into_inner().map_err(|error| error.into_error())?.persist(folder.join(name))?;
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn results_do_not_depend_on_the_shell_or_the_job() {
+        let variables = ["GITHUB_RUN_ID", "OLDPWD", "TZ"].map(|name| (name.into(), String::new()));
+        assert!(lasting(variables.into()).keys().eq(["TZ"]));
+    }
 }

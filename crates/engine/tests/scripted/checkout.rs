@@ -71,6 +71,12 @@ impl Checkout {
         self.write(&format!("{folder}/tests.toy"), &format!("# tests; {tests}"));
     }
 
+    /// Puts a folder where a project's file of this kind belongs.
+    pub fn block_in_cache(&self, kind: &str, project: &str) {
+        let name = format!("{kind}-{}", unnoticed_model::Id::of([project]));
+        fs::create_dir_all(self.repository.cache_dir().join(name)).unwrap();
+    }
+
     pub fn commit(&mut self) {
         git(self.repository.root(), "add -A");
         git(self.repository.root(), "-c user.name=A -c user.email=a@example.com commit -qm base");

@@ -35,6 +35,10 @@ fn a_weakened_test_loses_kills_in_unchanged_code() {
     let before = format!("t misplaced fails:ab runs:c; {others}");
     let mut checkout = weakened("a; b; c", &before, &format!("t fails:b runs:ac; {others}"));
     checkout.request.examine = Examine::All;
+    // A search that is cut short is not remembered.
+    checkout.runner.interrupt_at = Some('a');
+    checkout.judge();
+    checkout.runner.interrupt_at = None;
     let judgement = checkout.judge();
     let [lost] = &judgement.mutants[..] else { panic!("one kill is lost, and no more is said") };
     assert_eq!((&*lost.mutant.original, lost.outcome.name()), ("a", "survived"));
@@ -70,8 +74,13 @@ fn only_blocking_mutants_of_unchanged_production_code_are_at_stake() {
 }
 
 fn the_code_nearest_to_the_test_comes_first() {
-    let code = "a in:stranger; b in:Type.__init__; c in:m::two_2 calls:Type; d in:one calls:two_2";
-    let mut checkout = weakened(code, "t calls:one", "t");
+    let code = "a in:stranger; b in:Type.__init__; c in:m::two__ calls:Type; d in:one calls:two__";
+    let mut checkout = weakened(code, "t calls:one", "t calls:one");
+    // The last function ends where its file does.
+    std::fs::write(checkout.repository.root().join("p/code.toy"), code.replace("; ", "\n"))
+        .unwrap();
+    checkout.commit();
+    checkout.write("p/tests.toy", "# tests; t");
     checkout.judge();
     assert_eq!(checkout.runner.log().builds, ["dcba"]);
 }
@@ -86,11 +95,11 @@ fn the_search_is_limited() {
 
     let mut checkout = weakened("", "t calls:near", "t calls:near");
     (0..41).for_each(|at| checkout.write(&format!("p/{at}.toy"), "a"));
-    checkout.write("p/z.toy", "z in:near");
+    checkout.write("p/z.toy", "z in:near; y");
     checkout.commit();
     checkout.project("p", "", "t");
     checkout.judge();
-    assert_eq!(checkout.runner.log().builds, ["z".to_owned() + &"a".repeat(39)], "of 40 files");
+    assert_eq!(checkout.runner.log().builds, ["zy".to_owned() + &"a".repeat(39)], "of 40 files");
 }
 
 fn a_base_that_cannot_tell_is_a_notice() {
@@ -103,4 +112,8 @@ fn a_base_that_cannot_tell_is_a_notice() {
     assert_eq!(count(&checkout.judge().notices, "lost kills"), 0, "no test is weakened");
     assert_eq!(count(&weakened("", "t red", "t").judge().notices, "lost kills"), 0, "no code");
     assert!(weakened("a", "t crash", "t").try_judge(&|_| {}).is_err());
+    assert_eq!(count(&weakened("a", "t misused", "t").judge().notices, "do not build"), 1);
+    let mut checkout = weakened("a", "t runs:a", "t");
+    checkout.block_in_cache("base-kills-toy", "p");
+    assert!(checkout.try_judge(&|_| {}).is_err());
 }

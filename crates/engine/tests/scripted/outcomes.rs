@@ -12,6 +12,7 @@ crate::scenarios![
     survivors_do_not_hide_each_other,
     what_is_not_the_mutants_doing_is_no_kill,
     what_a_mutant_leaves_in_the_worktree_kills_no_other,
+    a_project_meets_nothing_that_the_one_before_left,
     what_scouts_learn_of_a_flaky_test_is_kept,
     a_flaky_test_kills_nothing,
     real_edits_take_what_no_switch_can,
@@ -130,6 +131,13 @@ fn what_a_mutant_leaves_in_the_worktree_kills_no_other() {
     let rows = &[["", "a; b; c", "t tidy soils:a runs:bc", "survived survived survived"]];
     assert_eq!(judge_every_way(rows), 2);
     assert_eq!(judge_every_way(&[["nor does the baseline", "a", "t dirty runs:a", "survived"]]), 2);
+}
+
+fn a_project_meets_nothing_that_the_one_before_left() {
+    let rows = &[["", "a", "t ignored spills", "inconclusive"], ["", "b", "t tidy", "unreached"]];
+    let mut checkout = Checkout::of(rows);
+    judge(&mut checkout, rows);
+    assert_eq!(checkout.runner.log().ran, ["t"], "its baseline passes at once");
 }
 
 fn what_scouts_learn_of_a_flaky_test_is_kept() {

@@ -52,9 +52,10 @@ fn a_listener_hears_each_phase_and_outcome() {
     assert_eq!(listen(&mut checkout).1, "plan, +1, worktree, build, baseline, mutants, confirm, a");
     checkout.settings.plain = true;
     checkout.project("q", "b", "t red");
+    checkout.project("r", "c", "t red");
     assert_eq!(
         listen(&mut checkout).1,
-        "plan, +1, worktree, baseline, real edits, a, +1, baseline"
+        "plan, +1, worktree, baseline, real edits, a, +1, baseline, +1"
     );
 }
 

@@ -14,6 +14,8 @@ crate::scenarios![
     an_edit_outside_test_functions_keeps_nothing,
     an_update_that_is_cut_short_keeps_nothing,
     the_last_killer_is_tried_first,
+    an_update_adds_to_what_the_other_tests_showed,
+    a_history_that_cannot_be_saved_is_an_error,
     a_rerun_keeps_what_was_learnt_of_the_suite,
 ];
 
@@ -56,7 +58,7 @@ fn after_an_edit_to_tests_only_these_run() {
         ("t fails:a; u runs:b; v fails:b runs:ac", after, "v"),
         ("t fails:a; u runs:b; v runs:abc", "killed::t survived survived", "t u v"),
         // A new test that is not seen to pass settles nothing.
-        ("t fails:a; u runs:b; v runs:abc; w ignored", "killed::t survived survived", "t u v"),
+        ("t fails:a; u runs:b; v runs:abc; w ignored; x", "killed::t survived survived", "t u v x"),
         // A helper may change what any test of its file does.
         ("# helper; t fails:a; u runs:b; v runs:abc", "killed::t survived survived", "t u v"),
         ("# helper; u runs:b; v runs:abc", "survived survived survived", "u v"),
@@ -98,16 +100,16 @@ fn only_an_edit_that_is_plainly_to_tests_alone_keeps_kills() {
     let checkout = &mut Checkout::new();
     // `t` is in a file that never changes, so it runs only when all does.
     checkout.project("p", "a fickle", "t fails:a");
-    checkout.write("p/more_tests.toy", "# tests; u");
-    expect(checkout, "killed::t", "t u");
+    checkout.judge();
     let steps = [
+        ("# tests; u", "u"),
         ("# tests; ; u", ""),
         ("# tests; # helper; u", "u"),
         ("# tests; # helper; u; v", "v"),
         ("# tests; # helper; u", "t u"),
         ("# tests; # other helper; u", "t u"),
-        ("# tests; # other helper; u; v[1]; v[2]", "t u v[1] v[2]"),
-        ("# tests; # other helper; u; v[2] takes:1", "t u v[2]"),
+        ("# tests; # other helper; u; v; v", "t u v"),
+        ("# tests; # other helper; u; v takes:1", "t u v"),
         ("# tests; # other helper; u lent", "t u"),
         ("# tests; # other helper; u feature", "!a t u"),
     ];
@@ -122,6 +124,7 @@ fn an_edit_outside_test_functions_keeps_nothing() {
     checkout.project("p", "a", "t fails:a");
     checkout.write("p/example.toy", "# tests; x");
     checkout.judge();
+    checkout.write(".unnoticed/decision", "");
     let steps = [
         ("p/example.toy", "# tests; # helper; x"),
         ("p/helpers_for_tests.toy", "# helper"),
@@ -178,4 +181,30 @@ fn a_rerun_keeps_what_was_learnt_of_the_suite() {
     assert_eq!(count(&judgement.notices, "the runner's own"), 1);
     checkout.project("p", "a; b", "t noted bypass fails:a; u runs:ab");
     assert_eq!(records(&checkout.judge()), ["::t a/a/?", "::u ab//?"]);
+}
+
+fn an_update_adds_to_what_the_other_tests_showed() {
+    let update = |code, kept, before, after| {
+        let mut checkout = Checkout::new();
+        checkout.request.examine = Examine::Changed;
+        checkout.project("p", code, &format!("{kept}; {before}"));
+        checkout.judge();
+        checkout.project("p", code, &format!("{kept}; {after}"));
+        let (judgement, log) = (checkout.judge(), checkout.runner.log());
+        assert_eq!(log.builds.len(), 1, "it does not start over");
+        (judgement, log.trials.clone())
+    };
+    let (judgement, trials) = update("a", "t apart neighbour changes:a", "", "u apart runs:a");
+    assert_eq!(judgement.mutants[0].evidence.as_ref().unwrap().result_changed, Some(true));
+    assert_eq!((trials.len(), &*trials[0].1), (1, "a:u"), "a neighbour has had its chance");
+    let (judgement, _) = update("a; b fate:edit", "t fails:a", "u fails:ab takes:1", "u runs:ab");
+    assert_eq!(outcomes(&judgement, "p"), "killed::t survived");
+    assert_eq!(records(&judgement), ["::t a/a/?", "::u a//?"]);
+    assert_eq!(outcomes(&update("a", "t", "", "u bypass past:a").0, "p"), "killed::u");
+}
+
+fn a_history_that_cannot_be_saved_is_an_error() {
+    let mut checkout = Checkout::of(&[["", "a", "t", ""]]);
+    checkout.block_in_cache("history-toy", "0");
+    assert!(checkout.try_judge(&|_| {}).is_err());
 }

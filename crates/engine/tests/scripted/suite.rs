@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use camino::Utf8PathBuf;
-use unnoticed_model::Mutant;
+use unnoticed_model::{Mutant, UsageError};
 use unnoticed_process::interrupt::{self, Interrupted};
 use unnoticed_runner::{
     Allowance, Baseline, Bench, Chosen, Fate, Instrumented, Plain, PlainRun, Red, Scout, Status,
@@ -209,6 +209,10 @@ impl Suite for Scripted<'_> {
             return Ok(Err(Red { ours: self.has("misplaced"), ..Red::new(Vec::new(), "error") }));
         }
         ensure!(!self.has("crash"), "the tool crashed");
+        ensure!(!self.has("misused"), UsageError("the settings are wrong".to_owned()));
+        if self.has("spills") {
+            fs::write(self.bench.root().join("../1/stray"), "")?;
+        }
         let mut it = Instrumented::default();
         for (mark, line) in (0..).zip(&self.code) {
             it.fates.push(match line.get("fate") {
@@ -395,6 +399,6 @@ impl Suite for Scripted<'_> {
     }
 
     fn outside_inputs(&self) -> Vec<Utf8PathBuf> {
-        vec![self.bench.checkout.with_file_name("toolchain")]
+        ["toolchain", "linker"].map(|name| self.bench.checkout.with_file_name(name)).into()
     }
 }
