@@ -168,6 +168,8 @@ fn a_flaky_test_kills_nothing() {
         ["a baseline gets a second try", "a", "t fails:a flakes:1", "killed::t"],
         ["with none of what the first left behind", "a", "t tidy messy fails:a flakes:1", "killed::t"],
         ["a real edit's failure must repeat itself", "a fate:edit", "t flakes:2", "survived"],
+        ["a test that fails once beside a reworded file is no kill",
+         "a fate:edit", "t flakes:2,3,4", "survived"],
         ["a real edit's control must pass", "a fate:edit", "t breaks:2", "inconclusive"],
     ];
     let mut checkout = Checkout::of(rows);

@@ -14,6 +14,7 @@ crate::scenarios![
     an_edit_outside_test_functions_keeps_nothing,
     an_update_that_is_cut_short_keeps_nothing,
     the_last_killer_is_tried_first,
+    only_what_is_inconclusive_or_asked_for_runs_again,
     an_update_adds_to_what_the_other_tests_showed,
     a_history_that_cannot_be_saved_is_an_error,
     a_rerun_keeps_what_was_learnt_of_the_suite,
@@ -207,4 +208,15 @@ fn a_history_that_cannot_be_saved_is_an_error() {
     let mut checkout = Checkout::of(&[["", "a", "t", ""]]);
     checkout.block_in_cache("history-toy", "0");
     assert!(checkout.try_judge(&|_| {}).is_err());
+}
+
+fn only_what_is_inconclusive_or_asked_for_runs_again() {
+    let (checkout, all) = (&mut Checkout::new(), "inconclusive survived survived");
+    checkout.project("p", "a fate:edit build:hangs; b fate:edit; c fate:edit", "t");
+    let asked = checkout.judge().mutants.remove(1).mutant;
+    expect(checkout, all, "!a t");
+    checkout.request.only = Some(vec![asked]);
+    expect(checkout, "survived", "!b t");
+    checkout.request.only = None;
+    expect(checkout, all, "!a t");
 }
