@@ -62,9 +62,7 @@ impl Trials<'_> {
         let dependent = self.lessons().dependent.clone();
         let exams =
             std::mem::take(&mut *kills()).into_iter().filter(|(at, _)| !dependent.contains(at));
-        let exam = |(at, mut kills): (usize, Vec<u32>)| {
-            kills.sort_unstable();
-            kills.dedup();
+        let exam = |(at, kills): (usize, Vec<u32>)| {
             let complete = complete || !killing().contains(all[at].function());
             (all[at].name.clone(), Exam { complete, kills })
         };

@@ -160,12 +160,11 @@ impl<'a> Trials<'a> {
         undo: impl Fn(&T),
         work: impl Fn(Seat, &T) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
-        let width = self.width.min(items.len());
         if items.len() > 1 && self.is_side_by_side() {
             let done = self
                 .bench
                 .workers
-                .map(width, items, |slot, item| work(Seat { slot, alone: false }, item));
+                .map(self.width, items, |slot, item| work(Seat { slot, alone: false }, item));
             if !self.mend()? {
                 return done;
             }

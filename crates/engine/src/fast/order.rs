@@ -173,7 +173,7 @@ mod tests {
             ("last_in_file", "h 2", 8.0),
             ("at_mark", "h 1", 16.0),
             ("differs", "d 0", 2.0),
-            ("a_parse", "", 7.0),
+            ("parses", "", 7.0),
             ("a_LEXER", "", 3.0),
             ("words_parse", "", 9.0),
         ];
@@ -192,6 +192,15 @@ mod tests {
     fn a_further_case_of_one_test_waits_for_other_tests() {
         assert_eq!(sorted([("t[2]", 1.0, ""), ("u", 1.4, ""), ("t[1]", 1.0, "")]), [2, 1, 0]);
         assert_eq!(sorted([("t[2]", 1.0, ""), ("u", 1.5, ""), ("t[1]", 1.0, "")]), [2, 0, 1]);
+    }
+
+    #[test]
+    fn the_three_tests_with_most_kills_nearby_are_named() {
+        let (baseline, instrumented, past, mutant) = Default::default();
+        let reach = Reach::new(&baseline, &instrumented);
+        let order = Order::new(&reach, &[], &past, |_| false);
+        [0, 1, 2, 3, 4, 5, 6, 6].into_iter().for_each(|test| order.note_kill(&mutant, test));
+        assert_eq!(order.killers_near(&mutant), [6, 0, 1]);
     }
 
     #[test]

@@ -13,6 +13,7 @@ use crate::has_own_process;
 
 crate::scenarios![
     a_listener_hears_each_phase_and_outcome,
+    a_listener_hears_what_stands_and_what_is_taken_back,
     a_run_says_that_it_waits_for_the_worktree,
     a_spent_budget_ends_the_run,
 ];
@@ -57,6 +58,20 @@ fn a_listener_hears_each_phase_and_outcome() {
         listen(&mut checkout).1,
         "plan, +1, worktree, baseline, real edits, a, +1, baseline, +1"
     );
+}
+
+fn a_listener_hears_what_stands_and_what_is_taken_back() {
+    let mut checkout =
+        Checkout::of(&[["", "a probed; b; c; d", "t runs:a fails:c; u soils:d", ""]]);
+    checkout.settings.jobs = 2;
+    let heard = Mutex::new(Vec::new());
+    let listener = |event: &Event| match event {
+        Event::Settled { mutant } => heard.lock().unwrap().push(mutant.outcome.name()),
+        Event::Planned { .. } => heard.lock().unwrap().push("+"),
+        _ => {}
+    };
+    checkout.try_judge(&listener).unwrap();
+    assert_eq!(heard.lock().unwrap().join(" "), "+ survived unreached killed + killed survived");
 }
 
 fn a_run_says_that_it_waits_for_the_worktree() {

@@ -92,22 +92,24 @@ fn a_changed_result_is_only_claimed_where_both_are_known() {
     checkout.project("p", "a; b; c; d; e; f", tests);
     checkout.project(
         "q",
-        "g import; h global; i void",
-        "t changes:gi takes:2; u runs:h takes:2; v changes:h takes:9",
+        "g import; h global; i void; j import",
+        "t changes:gi takes:2; u runs:hj takes:2; v changes:h takes:9",
     );
     let judged = checkout.judge().mutants;
     let changed = judged.iter().map(|it| it.evidence.as_ref().unwrap().result_changed);
     let (yes, no) = (Some(true), Some(false));
-    assert_eq!(changed.collect::<Vec<_>>(), [None, None, None, no, None, yes, yes, yes, None]);
+    assert_eq!(changed.collect::<Vec<_>>(), [None, None, None, no, None, yes, yes, yes, None, no]);
 }
 
 fn a_test_is_credited_with_every_way_of_noticing() {
     let mut checkout = Checkout::new();
     let tests = "t spins:a runs:b; u spins:a; v fails:a; w runs:a; x runs:c";
-    checkout.project("p", "a; b import fatal; c", tests);
+    checkout.project("p", "c; a; b import fatal", tests);
     checkout.request.examine = Examine::Changed;
     let expected = ["::t ab/ab/?", "::u a/a/?", "::v a/a/?", "::w a//?", "::x c//?"];
     assert_eq!(records(&checkout.judge()), expected);
+    checkout.project("p", "a", "t fails:a; u fails:a takes:1 stops:4");
+    assert_eq!(records(&checkout.judge()), [""; 0], "an exam that is cut short accuses no test");
 }
 
 fn whole_files_have_all_their_idle_tests_named() {

@@ -14,6 +14,7 @@ crate::scenarios![
     an_edit_outside_test_functions_keeps_nothing,
     an_update_that_is_cut_short_keeps_nothing,
     the_last_killer_is_tried_first,
+    a_kill_by_a_real_edit_is_not_reviewed_by_switches,
     only_what_is_inconclusive_or_asked_for_runs_again,
     an_update_adds_to_what_the_other_tests_showed,
     a_history_that_cannot_be_saved_is_an_error,
@@ -219,4 +220,12 @@ fn only_what_is_inconclusive_or_asked_for_runs_again() {
     expect(checkout, "survived", "!b t");
     checkout.request.only = None;
     expect(checkout, all, "!a t");
+}
+
+fn a_kill_by_a_real_edit_is_not_reviewed_by_switches() {
+    let checkout = &mut Checkout::new();
+    checkout.project("p", "a fate:edit; b", "t past:a runs:b flakes:2");
+    let all = checkout.judge().mutants.into_iter().map(|it| it.mutant);
+    checkout.request.only = Some(all.collect());
+    expect(checkout, "killed::t survived", "t");
 }

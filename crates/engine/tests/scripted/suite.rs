@@ -314,6 +314,7 @@ impl Suite for Scripted<'_> {
         if self.code.iter().any(|it| it.is("fatal") && process.executed.contains(&it.name)) {
             let file = self.has("collected").then(|| format!("{}/tests.toy", self.bench.project));
             let (name, status) = (file.unwrap_or("::import".into()), Status::Failed(String::new()));
+            let status = if self.has("loops") { TOO_MANY_STEPS } else { status };
             result.runs.push(TestRun { name, status, seconds: 0.0, trace: Trace::default() });
             return Ok(result);
         }
