@@ -103,10 +103,11 @@ impl Checkout {
             .take()
             .unwrap_or_else(|| repository.change_under(self.base, None, &|_| None).unwrap());
         let both = |runner: &Runner| {
-            [(&Toy("other"), Runner::default()), (&Toy("toy"), runner.clone())]
+            [(&Toy("toy"), runner.clone()), (&Toy("other"), Runner::default())]
                 .map(|(mutator, runner)| Language { mutator, adapter: Box::new(runner) })
         };
-        let (languages, on_base) = (&both(&self.runner), self.base_runner.as_ref().map(both));
+        let (languages, mut on_base) = (&both(&self.runner), self.base_runner.as_ref().map(both));
+        on_base.iter_mut().for_each(|it| it.reverse());
         let base_languages = on_base.as_ref().map_or(&[][..], |it| it);
         let engine = Engine { repository, change: &change, languages, base_languages, settings };
         let result = work(&engine, &self.request);

@@ -12,6 +12,7 @@ crate::scenarios![
     only_blocking_mutants_of_unchanged_production_code_are_at_stake,
     the_code_nearest_to_the_test_comes_first,
     the_search_is_limited,
+    lost_kills_and_idle_tests_are_asked_for_apart,
     a_base_that_cannot_tell_is_a_notice,
 ];
 
@@ -116,4 +117,14 @@ fn a_base_that_cannot_tell_is_a_notice() {
     let mut checkout = weakened("a", "t runs:a", "t");
     checkout.block_in_cache("base-kills-toy", "p");
     assert!(checkout.try_judge(&|_| {}).is_err());
+}
+
+fn lost_kills_and_idle_tests_are_asked_for_apart() {
+    let mut checkout = weakened("a", "t fails:a", "t idle");
+    let judgement = checkout.judge();
+    assert_eq!((&*lost(&judgement), judgement.tests.len()), ("a", 0));
+    (checkout.request.lost_kills, checkout.request.examine) = (false, Examine::Changed);
+    checkout.project("p", "a", "t idle takes:1");
+    let judgement = checkout.judge();
+    assert_eq!((&*lost(&judgement), judgement.tests.len(), &*checkout.ran()), ("", 1, ""));
 }

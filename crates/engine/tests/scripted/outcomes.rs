@@ -242,7 +242,7 @@ fn a_real_edit_gets_a_multiple_of_the_usual_time() {
 }
 
 fn a_machine_that_slows_down_causes_no_timeout() {
-    let rows = &[["", "a; b", "t busy hangs:b", "survived timeout::t"]];
+    let rows = &[["", "a; b; c build:fails", "t busy hangs:b", "survived timeout::t unviable"]];
     let mut checkout = Checkout::of(rows);
     checkout.settings.plain = true;
     judge(&mut checkout, rows);
@@ -264,4 +264,7 @@ fn a_named_mutant_of_any_file_is_a_real_edit() {
     checkout.request = Default::default();
     checkout.judge();
     assert_eq!(checkout.ran(), "", "the change's own outcomes are still known");
+    checkout.request.named = vec![judged.mutant.clone()];
+    checkout.judge();
+    assert_eq!(checkout.runner.log().builds.len(), 1, "the others keep their switches");
 }

@@ -101,4 +101,6 @@ fn tests_write_only_where_they_are_allowed() {
 fn a_tool_that_crashes_is_an_error() {
     let mut checkout = Checkout::of(&[["", "a", "t crash", ""]]);
     assert_eq!(checkout.try_judge(&|_| {}).err().unwrap().to_string(), "the tool crashed");
+    checkout.project("0", "a fate:edit build:crashes", "t");
+    assert!(checkout.try_judge(&|_| {}).is_err());
 }

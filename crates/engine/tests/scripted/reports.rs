@@ -125,6 +125,9 @@ fn whole_files_have_all_their_idle_tests_named() {
     assert_eq!(places, [1, 4, 2].map(|line| (Some(line), false)));
     checkout.project("p", "a", "t fails:a; u idle; z idle takes:1");
     assert_eq!(records(&checkout.judge()), ["::t a/a/a", "p/tests.toy::z //?"]);
+    checkout.project("p", "a", "t file:unknown runs:a");
+    let unplaced = checkout.judge().tests.remove(0);
+    assert_eq!((unplaced.line, unplaced.changed, unplaced.asserts), (None, false, true));
 }
 
 fn an_outcome_comes_with_its_reason() {
@@ -145,6 +148,10 @@ fn a_list_is_in_order_and_runs_nothing() {
         "inconclusive skipped inconclusive"
     );
     assert_eq!(checkout.ran(), "");
+    checkout.write("p/x.y.toy", "d");
+    checkout.write("p/toy", "e");
+    assert_eq!(checkout.list().mutants.last().unwrap().mutant.original, "d");
+    assert_eq!(checkout.list().mutants.len(), 4, "the last ending tells the language");
 }
 
 fn no_secret_is_reported() {

@@ -47,6 +47,7 @@ fn outcomes_hold_until_something_they_depend_on_changes() {
     }
     checkout.settings.plain = true;
     expect(checkout, both, "!a !b t u");
+    expect(checkout, both, "");
 }
 
 fn after_an_edit_to_tests_only_these_run() {
@@ -202,6 +203,7 @@ fn an_update_adds_to_what_the_other_tests_showed() {
     let (judgement, _) = update("a; b fate:edit", "t fails:a", "u fails:ab takes:1", "u runs:ab");
     assert_eq!(outcomes(&judgement, "p"), "killed::t survived");
     assert_eq!(records(&judgement), ["::t a/a/?", "::u a//?"]);
+    assert_eq!(outcomes(&update("a", "t runs:a", "", "u").0, "p"), "survived");
     assert_eq!(outcomes(&update("a", "t", "", "u bypass past:a").0, "p"), "killed::u");
 }
 

@@ -366,6 +366,7 @@ impl Suite for Scripted<'_> {
         match edited.as_ref().or(self.tests.first()).map_or("", |it| it.get("build")) {
             "fails" => return Ok(Plain::DoesNotBuild(Red::new(Vec::new(), &said))),
             "hangs" => return Ok(Plain::BuildTimedOut),
+            "crashes" => bail!("the tool crashed"),
             _ => {}
         }
         let mut log = self.runner.log();

@@ -16,6 +16,7 @@ crate::scenarios![
     what_scouts_settle_is_not_tried_again,
     a_test_is_examined_no_further_than_was_asked,
     nothing_runs_after_an_interrupt,
+    only_a_real_edit_that_fails_is_repeated_and_controlled,
 ];
 
 /// Compares the trials that have one of `signs`, in any order if there are several jobs.
@@ -223,4 +224,16 @@ fn nothing_runs_after_an_interrupt() {
             checkout.runner.log().trials.iter().filter(|it| it.0 == at.to_string()).count();
         assert_eq!(trials, last, "{way:?}");
     }
+}
+
+fn only_a_real_edit_that_fails_is_repeated_and_controlled() {
+    let rows = &[
+        ["a survivor in each of two files", "a fate:edit", "t noted", "t !a t !z t"],
+        ["a runaway", "b fate:edit", "u noted hangs:b", "u !b u !b u u"],
+        ["switches that were placed wrongly need no plain run", "c", "v misplaced", "v"],
+    ];
+    let mut checkout = Checkout::of(rows);
+    checkout.write("0/more.toy", "z fate:edit");
+    assert_eq!(checkout.judge().notices.iter().filter(|it| it.contains("own")).count(), 1);
+    assert_eq!(checkout.runner.log().ran.join(" "), rows.map(|row| row[3]).join(" "));
 }
