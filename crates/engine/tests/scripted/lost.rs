@@ -96,7 +96,7 @@ fn the_search_is_limited() {
 
     let mut checkout = weakened("", "t calls:near", "t calls:near");
     (0..41).for_each(|at| checkout.write(&format!("p/{at}.toy"), "a"));
-    checkout.write("p/z.toy", "z in:near; y");
+    checkout.write("p/z.toy", "z in:near; y in:far");
     checkout.commit();
     checkout.project("p", "", "t");
     checkout.judge();
