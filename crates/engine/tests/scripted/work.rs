@@ -19,7 +19,7 @@ crate::scenarios![
     only_a_real_edit_that_fails_is_repeated_and_controlled,
 ];
 
-/// Compares the trials that have one of `signs`, in any order if there are several jobs.
+/// Compares the trials that have one of `signs`, in any order if some ran side by side.
 fn expect(rows: &[Row], signs: &[char], prepare: impl Fn(&mut Checkout)) {
     let mut checkout = Checkout::of(rows);
     prepare(&mut checkout);
@@ -29,7 +29,7 @@ fn expect(rows: &[Row], signs: &[char], prepare: impl Fn(&mut Checkout)) {
         let own = log.trials.iter().filter(|it| it.0 == folder.to_string() && it.1.contains(signs));
         let mut trials: Vec<_> = own.map(|it| &*it.1).collect();
         let mut expected: Vec<_> = expected.split_whitespace().collect();
-        if checkout.settings.jobs > 1 {
+        if trials.iter().any(|it| it.starts_with('~')) {
             trials.sort_unstable();
             expected.sort_unstable();
         }
