@@ -160,11 +160,14 @@ impl<'a> Split<'a> {
         let starts = [0].into_iter().chain(functions.iter().map(|test| test.range.end));
         let ends = functions.iter().map(|test| test.range.start).chain([source.len()]);
         let between = starts.zip(ends).filter_map(|(start, end)| source.get(start..end));
-        let lines =
-            between.flat_map(|text| text.split(|byte| *byte == b'\n')).map(<[u8]>::trim_ascii_end);
+        let lines = between.flat_map(|text| {
+            // Blank lines come and go with the tests beside them. Further in, one may be in a string.
+            let lines = text.trim_ascii_end().split(|byte| *byte == b'\n');
+            lines.skip_while(|line| line.trim_ascii().is_empty())
+        });
         let tests =
             functions.iter().map(|test| (test.name.clone(), &source[test.range.clone()])).collect();
-        Self { tests, support: lines.filter(|line| !line.is_empty()).collect(), functions }
+        Self { tests, support: lines.collect(), functions }
     }
 
     /// Whether two tests have one name, so that the name does not tell which has changed.

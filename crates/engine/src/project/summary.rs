@@ -48,7 +48,7 @@ pub fn add(
         }
     }
     judgement.notices.extend(record.notices.iter().cloned());
-    judgement.tests.extend(test_records(site, project, request.examine, record, reach.as_ref())?);
+    judgement.tests.extend(test_records(site, project, request, record, reach.as_ref())?);
     Ok(())
 }
 
@@ -72,10 +72,11 @@ pub fn to_examine<'a>(
 fn test_records(
     site: &Site,
     project: &Project,
-    examine: Examine,
+    request: &Request,
     record: &Record,
     reach: Option<&Reach>,
 ) -> Result<Vec<TestRecord>> {
+    let examine = request.examine;
     let functions = match examine {
         Examine::None => return Ok(Vec::new()),
         Examine::All => &every_test(site, project)?,
@@ -120,7 +121,8 @@ fn test_records(
                 Some(record.kills.iter().filter(|id| killers[*id] == 1).cloned().collect());
         }
     }
-    let whole_files = examine == Examine::All && project.changed_tests.is_empty();
+    let whole_files =
+        examine == Examine::All && (request.all.is_some() || project.changed_tests.is_empty());
     let idle = if whole_files { functions } else { &project.changed_tests }.iter();
     let idle =
         idle.filter(|it| !it.function.asserts && !covered.contains(&(&it.file, it.function.line)));

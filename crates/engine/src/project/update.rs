@@ -81,16 +81,10 @@ impl Run<'_> {
     }
 }
 
-/// Adds the new tests of a partial run to the baseline. Gives that run with only these reaching
-/// anything: their neighbours ran too, but have had their chance at each survivor.
+/// Adds the new tests of a partial run to the baseline, and gives that run. Their neighbours stay
+/// in it, as one of these may run a survivor on behalf of a new test, through a cache or a fixture.
 fn merge(baseline: &mut Baseline, mut fresh: Baseline, kept: &HashSet<String>) -> Baseline {
-    for test in &mut fresh.tests {
-        if kept.contains(&test.name) {
-            test.trace.hits.clear();
-        } else {
-            baseline.tests.push(test.clone());
-        }
-    }
+    baseline.tests.extend(fresh.tests.iter().filter(|test| !kept.contains(&test.name)).cloned());
     baseline.bypassed.append(&mut fresh.bypassed);
     Baseline { partial: true, bypassed: baseline.bypassed.clone(), ..fresh }
 }

@@ -124,7 +124,10 @@ fn whole_files_have_all_their_idle_tests_named() {
     let places: Vec<_> = judgement.tests.iter().map(|it| (it.line, it.changed)).collect();
     assert_eq!(places, [1, 4, 2].map(|line| (Some(line), false)));
     checkout.project("p", "a", "t fails:a; u idle; z idle takes:1");
-    assert_eq!(records(&checkout.judge()), ["::t a/a/a", "p/tests.toy::z //?"]);
+    assert_eq!(
+        records(&checkout.judge()),
+        ["::t a/a/a", "p/tests.toy::u //?", "p/tests.toy::z //?"]
+    );
     checkout.project("p", "a", "t file:unknown runs:a");
     let unplaced = checkout.judge().tests.remove(0);
     assert_eq!((unplaced.line, unplaced.changed, unplaced.asserts), (None, false, true));

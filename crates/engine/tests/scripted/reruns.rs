@@ -131,6 +131,11 @@ fn an_edit_outside_test_functions_keeps_nothing() {
     let steps = [
         ("p/example.toy", "# tests; # helper; x"),
         ("p/helpers_for_tests.toy", "# helper"),
+        // Within a text, a blank line or a last space counts.
+        ("p/helpers_for_tests.toy", "# helper; # more"),
+        ("p/helpers_for_tests.toy", "# helper; ; # more"),
+        ("p/helpers_for_tests.toy", "# helper ; ; # more"),
+        ("p/helpers_for_tests.toy", "# helper"),
         ("p/empty.other", ""),
     ];
     for (file, text) in steps {
@@ -193,18 +198,18 @@ fn an_update_adds_to_what_the_other_tests_showed() {
         checkout.project("p", code, &format!("{kept}; {before}"));
         checkout.judge();
         checkout.project("p", code, &format!("{kept}; {after}"));
-        let (judgement, log) = (checkout.judge(), checkout.runner.log());
-        assert_eq!(log.builds.len(), 1, "it does not start over");
-        (judgement, log.trials.clone())
+        let judgement = checkout.judge();
+        assert_eq!(checkout.runner.log().builds.len(), 1, "it does not start over");
+        judgement
     };
-    let (judgement, trials) = update("a", "t apart neighbour changes:a", "", "u apart runs:a");
+    let judgement = update("a", "t apart changes:a", "", "u apart runs:a");
     assert_eq!(judgement.mutants[0].evidence.as_ref().unwrap().result_changed, Some(true));
-    assert_eq!((trials.len(), &*trials[0].1), (1, "a:u"), "a neighbour has had its chance");
-    let (judgement, _) = update("a; b fate:edit", "t fails:a", "u fails:ab takes:1", "u runs:ab");
+    assert_eq!(outcomes(&update("a", "t neighbour runs:a", "", "u sees:a"), "p"), "killed::u");
+    let judgement = update("a; b fate:edit", "t fails:a", "u fails:ab takes:1", "u runs:ab");
     assert_eq!(outcomes(&judgement, "p"), "killed::t survived");
     assert_eq!(records(&judgement), ["::t a/a/?", "::u a//?"]);
-    assert_eq!(outcomes(&update("a", "t runs:a", "", "u").0, "p"), "survived");
-    assert_eq!(outcomes(&update("a", "t", "", "u bypass past:a").0, "p"), "killed::u");
+    assert_eq!(outcomes(&update("a", "t runs:a", "", "u"), "p"), "survived");
+    assert_eq!(outcomes(&update("a", "t", "", "u bypass past:a"), "p"), "killed::u");
 }
 
 fn a_history_that_cannot_be_saved_is_an_error() {
