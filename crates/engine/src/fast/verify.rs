@@ -95,17 +95,16 @@ impl<'a> Trials<'a> {
             return Ok(None);
         }
         let mut trial = self.trial(&[], selection, Patience::Final);
+        // Alone, a test may do work that the baseline put down to others.
         for (_, allowance) in &mut trial.tests {
-            // Alone, a test may do work that the baseline put down to others.
-            if !selection.together {
-                allowance.steps = 0;
-            }
+            allowance.steps = 0;
             allowance.stuck = Default::default();
             allowance.clock += std::time::Duration::from_secs_f64(self.suite_seconds);
         }
         let mut result = self.submit(seat, &trial)?;
         // A test that keeps state outside its process may fail every other time.
-        let keeps_state = selection.tests.iter().any(|at| !self.reach.baseline.tests[*at].sealed);
+        let tests = &self.reach.baseline.tests;
+        let keeps_state = selection.tests.iter().any(|at| !tests[*at].sealed);
         let is_quick = result.runs.iter().map(|run| run.seconds).sum::<f64>() < QUICK_SECONDS;
         if result.failure().is_none() && keeps_state && (is_quick || afresh) {
             result = self.submit(seat, &trial)?;
@@ -118,7 +117,11 @@ impl<'a> Trials<'a> {
             return Ok(Some("a test that cannot be sealed".to_owned()));
         }
         for run in &result.runs {
-            if let Some(at) = self.places.get(&*run.name) {
+            // A group that is run as one has the limits of all its tests, so any can take its time.
+            let is_member = |at: &&usize| tests[**at].group.as_ref() == Some(&run.name);
+            if let Some(at) =
+                self.places.get(&*run.name).or_else(|| selection.tests.iter().find(is_member))
+            {
                 let longest = lessons.seconds.entry(*at).or_default();
                 *longest = longest.max(run.seconds);
             }

@@ -75,7 +75,7 @@ fn only_blocking_mutants_of_unchanged_production_code_are_at_stake() {
 }
 
 fn the_code_nearest_to_the_test_comes_first() {
-    let code = "a in:stranger; b in:Type.__init__; c in:m::two__ calls:Type; d in:one calls:two__";
+    let code = "a in:stranger; b in:Type.__init__; c in:m::v2__ calls:Type; d in:one calls:v2__";
     let mut checkout = weakened(code, "t calls:one", "t calls:one");
     // The last function ends where its file does.
     std::fs::write(checkout.repository.root().join("p/code.toy"), code.replace("; ", "\n"))

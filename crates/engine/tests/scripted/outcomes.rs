@@ -84,6 +84,8 @@ const INNOCENT: &[Row] = &[
     ["a collision that only the mutant brings about", "a; b", "t leaks:ab", "survived survived"],
     ["a collision between slots is no kill",
      "a; b; c", "t port runs:ab fails:c; u", "survived survived killed::t"],
+    ["a group that takes longer as a whole than its tests do has not run away",
+     "a", "t runs:a lumped together:5; u takes:0.1", "survived"],
     ["being slow is no timeout", "a; b", "t slowed:ab; u litters", "survived survived"],
     ["nor is doing alone what another test did for it", "a", "t; u alone:1 runs:a", "survived"],
     ["nor is being slow on the second try", "a; b", "t slowed:a flakes:2; u runs:b", "survived survived"],

@@ -51,6 +51,8 @@ fn a_listener_hears_each_phase_and_outcome() {
     let mut checkout = Checkout::new();
     checkout.project("p", "a", "t runs:a");
     assert_eq!(listen(&mut checkout).1, "plan, +1, worktree, build, baseline, mutants, confirm, a");
+    checkout.project("p", "a", "t runs:a; u runs:a");
+    assert_eq!(listen(&mut checkout).1, "plan, +1, worktree, build, baseline, mutants, confirm, a");
     checkout.settings.plain = true;
     checkout.project("q", "b", "t red");
     checkout.project("r", "c", "t red");

@@ -95,10 +95,14 @@ fn a_changed_result_is_only_claimed_where_both_are_known() {
         "g import; h global; i void; j import",
         "t changes:gi takes:2; u runs:hj takes:2; v changes:h takes:9",
     );
+    checkout.project("r", "k import", "t runs:k; u; v takes:9");
     let judged = checkout.judge().mutants;
     let changed = judged.iter().map(|it| it.evidence.as_ref().unwrap().result_changed);
     let (yes, no) = (Some(true), Some(false));
-    assert_eq!(changed.collect::<Vec<_>>(), [None, None, None, no, None, yes, yes, yes, None, no]);
+    assert_eq!(
+        changed.collect::<Vec<_>>(),
+        [None, None, None, no, None, yes, yes, yes, None, no, no]
+    );
 }
 
 fn a_test_is_credited_with_every_way_of_noticing() {

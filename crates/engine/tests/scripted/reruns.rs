@@ -19,6 +19,7 @@ crate::scenarios![
     an_update_adds_to_what_the_other_tests_showed,
     a_history_that_cannot_be_saved_is_an_error,
     a_rerun_keeps_what_was_learnt_of_the_suite,
+    a_second_baseline_repeats_no_notice,
 ];
 
 #[track_caller]
@@ -235,4 +236,11 @@ fn a_kill_by_a_real_edit_is_not_reviewed_by_switches() {
     let all = checkout.judge().mutants.into_iter().map(|it| it.mutant);
     checkout.request.only = Some(all.collect());
     expect(checkout, "killed::t survived", "t");
+}
+
+fn a_second_baseline_repeats_no_notice() {
+    let mut checkout = Checkout::of(&[["", "a", "t unforkable noted runs:a", ""]]);
+    let first = checkout.judge();
+    checkout.request.only = Some(first.mutants.into_iter().map(|it| it.mutant).collect());
+    assert_eq!(checkout.judge().notices, first.notices);
 }

@@ -51,6 +51,7 @@ struct Process {
     is_sealed: bool,
     is_instrumented: bool,
     is_plain: bool,
+    is_together: bool,
     is_reworded: bool,
 }
 
@@ -147,7 +148,8 @@ impl<'a> Scripted<'a> {
             fs::write(self.bench.root().join(".coverage.1"), "").unwrap();
         }
         let alone = test.get("alone").parse().ok().filter(|_| process.ran.is_empty());
-        let seconds = alone.or(test.get("takes").parse().ok()).unwrap_or(0.01);
+        let together = test.get("together").parse().ok().filter(|_| process.is_together);
+        let seconds = together.or(alone).or(test.get("takes").parse().ok()).unwrap_or(0.01);
         let is_past = |limit: Duration| !limit.is_zero() && limit.as_secs_f64() < seconds;
         let is_over = allowance.steps > 0 && allowance.processor.as_secs_f64() < seconds;
         let is_hurried = (1..3).contains(&allowance.clock.as_secs()) || process.is_crowded;
@@ -304,6 +306,7 @@ impl Suite for Scripted<'_> {
             on: on.into(),
             is_crowded,
             is_sealed: trial.sealed,
+            is_together: trial.together,
             ..Process::default()
         };
         let (mut process, mut result) =
@@ -325,7 +328,10 @@ impl Suite for Scripted<'_> {
             for test in [asked].into_iter().chain(find(asked.get("brings"))) {
                 let mut own = start(&on);
                 let process = if test.is("apart") { &mut own } else { &mut process };
-                let run = self.run(test, process, *allowance);
+                let mut run = self.run(test, process, *allowance);
+                if trial.together && self.has("lumped") && run.status == TOO_MANY_STEPS {
+                    run.name = test.get("group").to_owned();
+                }
                 let leaks = test.get("leaks").chars().any(|it| on.contains(it));
                 result.sealed &= !(test.is("port") || test.is("unsealed") || leaks);
                 let ends = !trial.keep_going || run.status == TOO_MANY_STEPS;
