@@ -161,7 +161,7 @@ impl<'a> Split<'a> {
         let ends = functions.iter().map(|test| test.range.start).chain([source.len()]);
         let between = starts.zip(ends).filter_map(|(start, end)| source.get(start..end));
         let lines = between.flat_map(|text| {
-            // Blank lines come and go with the tests beside them. Further in, one may be in a string.
+            // Blank lines come and go with the tests beside them. Any other may be in a string.
             let lines = text.trim_ascii_end().split(|byte| *byte == b'\n');
             lines.skip_while(|line| line.trim_ascii().is_empty())
         });

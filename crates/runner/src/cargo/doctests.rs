@@ -50,7 +50,7 @@ pub fn compile(
             .deadline(deadline);
         let (ended, stdout, stderr) = bench.workers.build(job)?;
         let failed: Vec<_> = libtest_failures(&stdout).map(str::to_owned).collect();
-        // Only the unstable features, which a plain run lacks, check a `compile_fail`'s error codes.
+        // A plain run lacks the unstable feature that checks a `compile_fail`'s error codes.
         let other_codes = stdout.matches("Some expected error codes were not found").count();
         if ended.success() || other_codes > 0 && other_codes == failed.len() {
             if red.output.contains("failed to merge doctests") {

@@ -50,7 +50,7 @@ pub fn programs(bench: &Bench, built: &Built) -> Result<Vec<Program>> {
     Ok(programs)
 }
 
-/// These harnesses list and choose their tests as libtest does. Their `main` may share state among them.
+/// These harnesses list and choose tests as libtest does. Their `main` may give them shared state.
 pub const MIMICS: [&str; 2] = ["libtest_mimic::run(", "datatest_stable::harness!"];
 
 fn mimics_libtest(root: &Utf8Path) -> bool {

@@ -232,7 +232,8 @@ impl Suite for CargoSuite<'_> {
     fn plain(&mut self, run: &PlainRun) -> Result<Plain> {
         let ended = self.run_plain(run)?;
         // Merging changes what a doctest sees of its own names and lines.
-        let in_doctest = matches!(&ended, Plain::Failed(red) if red.tests.iter().any(|it| doctests::is_doctest(it)));
+        let names_a_doctest = |red: &Red| red.tests.iter().any(|it| doctests::is_doctest(it));
+        let in_doctest = matches!(&ended, Plain::Failed(red) if names_a_doctest(red));
         if in_doctest
             && run.edit.is_none()
             && !std::mem::replace(&mut self.keeps_doctests_apart, true)
